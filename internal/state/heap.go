@@ -1,0 +1,126 @@
+// Package state holds what operators remember. All of it lives in heaps of fixed-size pages and is linked by
+// offsets, so the collector never scans it, its size is known to the byte, and a snapshot is a copy of the pages.
+package state
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/invariants"
+)
+
+// An Addr is the offset of a word in a Heap. Zero is nil.
+type Addr uint32
+
+const (
+	pageShift = 12
+	pageWords = 1 << pageShift // 32 KB
+	maxPages  = 1 << (32 - pageShift)
+	// maxSlabPages caps the memory taken from the runtime at once, at 8 MB.
+	maxSlabPages = 256
+	// Blocks of up to exactWords words have a free list for their very size; larger ones round up to a power of two.
+	exactWords = 64
+)
+
+type page = [pageWords]int64
+
+// A Heap allocates blocks of words. A block never moves and is contiguous, so views of it last until it is freed.
+// The zero value is an empty heap.
+type Heap struct {
+	pages []*page
+	heapRoots
+	slabs    [][]int64 // the memory behind pages
+	slab     int       // the slab that the next page comes from
+	slabUsed int       // in words
+}
+
+type heapRoots struct {
+	Top, End Addr // the unused part of the page that small blocks are cut from
+	FreeList [exactWords + 33]Addr
+}
+
+// Word returns the word at a.
+func (h *Heap) Word(a Addr) *int64 { return &h.pages[a>>pageShift][a%pageWords] }
+
+// Words returns the first n words of the block at a.
+func (h *Heap) Words(a Addr, n int) []int64 { return unsafe.Slice(h.Word(a), n) }
+
+// At returns the words at a as a T, which must hold no pointers.
+func At[T any](h *Heap, a Addr) *T { return (*T)(unsafe.Pointer(h.Word(a))) }
+
+// WordsOf returns the number of words that a T takes.
+func WordsOf[T any]() int { return int(unsafe.Sizeof(*new(T))+7) / 8 }
+
+// Alloc returns a block of n zero words.
+func (h *Heap) Alloc(n int) Addr {
+	a := h.allocRaw(n)
+	clear(h.Words(a, n))
+	return a
+}
+
+// allocRaw returns a block of n words that hold anything.
+func (h *Heap) allocRaw(n int) Addr {
+	class, size := sizeClass(n)
+	if a := h.FreeList[class]; a != 0 {
+		h.FreeList[class] = Addr(*h.Word(a))
+		return a
+	}
+	if len(h.pages) == 0 {
+		// Skip a cache line, so that no block is at nil and blocks of eight words straddle none.
+		h.Top, h.End = h.addPages(1)+8, pageWords
+	}
+	if size >= pageWords {
+		return h.addPages(size / pageWords)
+	}
+	if int(h.End-h.Top) < size {
+		h.Top = h.addPages(1)
+		h.End = h.Top + pageWords
+	}
+	h.Top += Addr(size)
+	return h.Top - Addr(size)
+}
+
+// Free gives back a block of n words.
+func (h *Heap) Free(a Addr, n int) {
+	if invariants.Enabled {
+		invariants.Scribble(column.Recast[byte](h.Words(a, n)))
+	}
+	class, _ := sizeClass(n)
+	*h.Word(a), h.FreeList[class] = int64(h.FreeList[class]), a
+}
+
+// Reset frees every block at once, and keeps the memory for the next ones.
+func (h *Heap) Reset() {
+	h.pages, h.heapRoots, h.slab, h.slabUsed = h.pages[:0], heapRoots{}, 0, 0
+}
+
+// Bytes returns the size of the pages in use.
+func (h *Heap) Bytes() int { return len(h.pages) * pageWords * 8 }
+
+func sizeClass(n int) (class, size int) {
+	if n <= exactWords {
+		return n, n
+	}
+	power := bits.Len(uint(n - 1))
+	return exactWords + power, 1 << power
+}
+
+// addPages appends n pages that are contiguous in memory.
+func (h *Heap) addPages(n int) Addr {
+	first := len(h.pages)
+	if first+n >= maxPages {
+		panic("weir: one shard of an operator outgrew 32 GB of state; more workers make more shards")
+	}
+	for h.slab < len(h.slabs) && len(h.slabs[h.slab])-h.slabUsed < n*pageWords {
+		h.slab, h.slabUsed = h.slab+1, 0
+	}
+	if h.slab == len(h.slabs) {
+		h.slabs = append(h.slabs, newSlab(max(n, min(first, maxSlabPages))*pageWords))
+	}
+	for range n {
+		h.pages = append(h.pages, (*page)(h.slabs[h.slab][h.slabUsed:]))
+		h.slabUsed += pageWords
+	}
+	return Addr(first << pageShift)
+}

@@ -1,0 +1,150 @@
+package state
+
+import "github.com/weir-dsms/weir/internal/column"
+
+// An index maps 32-bit hashes to records, by extendible hashing. The top bits of a hash pick a segment, which is one
+// page probed linearly from the low bits. A full segment splits alone, so growth never stalls a batch for longer
+// than it takes to copy a page. A slot keeps the hash above the address, so splitting and probing touch no records.
+//
+// Until the first split the only segment is smaller than a page, and doubles.
+type index struct {
+	heap      *Heap
+	directory []Addr // the segment for each value of a hash's top Depth bits
+	segments  []segmentInfo
+	indexRoots
+	moving []int64
+}
+
+type indexRoots struct {
+	Depth uint32
+	Slots uint32 // in a segment
+}
+
+// segmentInfo is kept at the first directory position of its segment. Depth is kept at all of them.
+type segmentInfo struct {
+	Depth, Count uint32
+}
+
+const firstSlots = 16
+
+func slotOf(hash uint32, record Addr) int64 { return int64(hash)<<32 | int64(record) }
+
+func hashOf(slot int64) uint32 { return uint32(slot >> 32) }
+
+func (x *index) reset() {
+	x.indexRoots = indexRoots{Slots: firstSlots}
+	x.directory = append(x.directory[:0], x.heap.Alloc(firstSlots))
+	x.segments = append(x.segments[:0], segmentInfo{})
+}
+
+func (x *index) position(hash uint32) uint64 { return uint64(hash) >> ((32 - x.Depth) & 63) }
+
+func (x *index) segment(hash uint32) []int64 {
+	return x.heap.Words(x.directory[x.position(hash)], int(x.Slots))
+}
+
+// span returns the directory positions that share the segment of hash.
+func (x *index) span(hash uint32) (first, n uint64) {
+	p := x.position(hash)
+	n = 1 << (x.Depth - x.segments[p].Depth)
+	return p &^ (n - 1), n
+}
+
+// candidates sets found[i] to the first record filed under hashes[i], or to nil.
+func (x *index) candidates(found []Addr, hashes []uint64) {
+	h, mask, shift := x.heap, x.Slots-1, (32-x.Depth)&63
+	found = found[:len(hashes)]
+	for i, hash := range hashes {
+		found[i] = x.directory[uint64(uint32(hash))>>shift] + Addr(uint32(hash)&mask)
+	}
+	touch(h, found)
+	for i, at := range found {
+		hash := uint32(hashes[i])
+		slot := *h.Word(at)
+		if hashOf(slot) != hash && slot != 0 {
+			first := at - Addr(hash&mask)
+			for p := hash + 1; hashOf(slot) != hash && slot != 0; p++ {
+				slot = *h.Word(first + Addr(p&mask))
+			}
+		}
+		found[i] = Addr(slot)
+	}
+}
+
+func (x *index) insert(hash uint32, record Addr) {
+	first, _ := x.span(hash)
+	place(x.segment(hash), slotOf(hash, record))
+	if x.segments[first].Count++; 2*x.segments[first].Count > x.Slots {
+		x.grow(hash)
+	}
+}
+
+func place(segment []int64, slot int64) {
+	mask := uint32(len(segment) - 1)
+	p := hashOf(slot) & mask
+	for segment[p] != 0 {
+		p = (p + 1) & mask
+	}
+	segment[p] = slot
+}
+
+// remove closes the gap by moving later slots back, so there are no tombstones to slow a table that churns.
+func (x *index) remove(hash uint32, record Addr) {
+	segment, mask := x.segment(hash), x.Slots-1
+	gap := hash & mask
+	for Addr(segment[gap]) != record {
+		gap = (gap + 1) & mask
+	}
+	for p := (gap + 1) & mask; segment[p] != 0; p = (p + 1) & mask {
+		if (p-hashOf(segment[p]))&mask >= (p-gap)&mask {
+			segment[gap], gap = segment[p], p
+		}
+	}
+	segment[gap] = 0
+	first, _ := x.span(hash)
+	x.segments[first].Count--
+}
+
+// grow doubles or splits the segment of hash.
+func (x *index) grow(hash uint32) {
+	old := x.segment(hash)
+	x.moving = column.Sized(x.moving, len(old))
+	n := 0
+	for _, slot := range old {
+		x.moving[n] = slot
+		n += column.Bit(slot != 0)
+	}
+	if x.Slots < pageWords {
+		x.heap.Free(x.directory[0], int(x.Slots))
+		x.Slots *= 2
+		x.directory[0], x.segments[0].Count = x.heap.Alloc(int(x.Slots)), 0
+	} else {
+		clear(old)
+		x.split(hash)
+	}
+	for _, slot := range x.moving[:n] {
+		first, _ := x.span(hashOf(slot))
+		x.segments[first].Count++
+		place(x.segment(hashOf(slot)), slot)
+	}
+}
+
+// split gives the upper half of an emptied segment's hashes a segment of their own.
+func (x *index) split(hash uint32) {
+	if _, n := x.span(hash); n == 1 {
+		x.directory, x.segments = doubled(x.directory), doubled(x.segments)
+		x.Depth++
+	}
+	first, n := x.span(hash)
+	column.Fill(x.segments[first:first+n], segmentInfo{Depth: x.segments[first].Depth + 1})
+	column.Fill(x.directory[first+n/2:first+n], x.heap.Alloc(pageWords))
+}
+
+// doubled repeats each element of s.
+func doubled[T any](s []T) []T {
+	s = column.Sized(s, 2*len(s))
+	for i := len(s) - 1; i >= 0; i-- {
+		s[i] = s[i/2]
+	}
+	return s
+}

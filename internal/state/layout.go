@@ -1,0 +1,230 @@
+package state
+
+import "github.com/weir-dsms/weir/internal/column"
+
+// A Layout places a row of columns within records, and moves rows between vectors and records.
+//
+//	tag (32 bits) | a bit for each NULL, padded to a word | a word for each value, two for a DECIMAL or a text
+//
+// The tag is for the record's owner: a table keeps a hash there, and a list a link.
+type Layout struct {
+	heap   *Heap
+	start  Addr
+	words  int
+	fields []field
+}
+
+type field struct {
+	column.Type
+	value    Addr // offsets within a record
+	nullWord Addr
+	nullBit  uint8
+}
+
+// NewLayout lays out a row that begins start words into a record.
+func NewLayout(h *Heap, types []column.Type, start int) *Layout {
+	const tagBits = 32
+	l := &Layout{heap: h, start: Addr(start), words: (tagBits + len(types) + 63) / 64}
+	for i, t := range types {
+		bit := tagBits + i
+		l.fields = append(l.fields, field{Type: t, value: Addr(start + l.words), nullWord: Addr(start + bit/64), nullBit: uint8(bit % 64)})
+		l.words += 1 + column.Bit(t.Storage() != column.Word)
+	}
+	return l
+}
+
+// Words returns the size of the row.
+func (l *Layout) Words() int { return l.words }
+
+// Tag returns the record's spare 32 bits.
+func (l *Layout) Tag(record Addr) *uint32 { return At[uint32](l.heap, record+l.start) }
+
+func (f *field) isNull(h *Heap, record Addr) bool {
+	return *h.Word(record + f.nullWord)>>(f.nullBit&63)&1 != 0
+}
+
+func (f *field) setNull(h *Heap, record Addr, null bool) {
+	w := h.Word(record + f.nullWord)
+	*w = *w&^(1<<(f.nullBit&63)) | int64(column.Bit(null))<<(f.nullBit&63)
+}
+
+// Store copies a row of cols into a zeroed record.
+func (l *Layout) Store(record Addr, cols []column.Vector, row int) {
+	h := l.heap
+	for c := range l.fields {
+		f, v := &l.fields[c], &cols[c]
+		switch {
+		case v.IsNull(row):
+			f.setNull(h, record, true)
+		case f.Storage() == column.Word:
+			*h.Word(record + f.value) = v.Words[row]
+		case f.Storage() == column.Wide:
+			*At[column.Int128](h, record+f.value) = v.Wides[row]
+		default:
+			At[textCell](h, record+f.value).set(h, v.Texts[row])
+		}
+	}
+}
+
+// Load appends the rows of records to cols. Texts are views that last until their record is released.
+func (l *Layout) Load(records []Addr, cols []column.Vector) {
+	h := l.heap
+	var nulls int64
+	for c := range l.fields {
+		f, v := &l.fields[c], &cols[c]
+		at := v.Len()
+		v.Resize(at + len(records))
+		if c == 0 || f.nullBit == 0 {
+			nulls = l.anyNulls(records, f.nullWord)
+		}
+		switch f.Storage() {
+		case column.Word:
+			words := v.Words[at:][:len(records)]
+			for i, r := range records {
+				words[i] = *h.Word(r + f.value)
+			}
+		case column.Wide:
+			for i, r := range records {
+				v.Wides[at+i] = *At[column.Int128](h, r+f.value)
+			}
+		case column.Varying:
+			for i, r := range records {
+				v.Texts[at+i] = At[textCell](h, r+f.value).text(h)
+			}
+		}
+		if nulls>>f.nullBit&1 != 0 {
+			mask := v.NullMask()[at:]
+			for i, r := range records {
+				mask[i] = f.isNull(h, r)
+			}
+		}
+	}
+}
+
+func (l *Layout) anyNulls(records []Addr, word Addr) (bits int64) {
+	for _, r := range records {
+		bits |= *l.heap.Word(r + word)
+	}
+	return bits
+}
+
+// Release frees the texts of a record's row.
+func (l *Layout) Release(record Addr) {
+	for c := range l.fields {
+		if f := &l.fields[c]; f.Storage() == column.Varying {
+			At[textCell](l.heap, record+f.value).release(l.heap)
+		}
+	}
+}
+
+// equal reports whether a record holds a row of cols.
+func (l *Layout) equal(record Addr, cols []column.Vector, row int) bool {
+	for c := range l.fields {
+		if !l.fields[c].equal(l.heap, record, &cols[c], row) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *field) equal(h *Heap, record Addr, v *column.Vector, row int) bool {
+	if null := f.isNull(h, record); null || v.IsNull(row) {
+		return null == v.IsNull(row)
+	}
+	switch {
+	case f.Storage() == column.Varying:
+		return At[textCell](h, record+f.value).text(h) == v.Texts[row]
+	case f.Storage() == column.Wide:
+		return *At[column.Int128](h, record+f.value) == v.Wides[row]
+	case f.Kind == column.KindFloat:
+		return column.FloatRank(*At[float64](h, record+f.value)) == column.FloatRank(v.Floats()[row])
+	default:
+		return *h.Word(record + f.value) == v.Words[row]
+	}
+}
+
+// dropUnequal sets records[i] to nil unless it holds row i of cols.
+func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
+	h := l.heap
+	for c := range l.fields {
+		f, v := &l.fields[c], &cols[c]
+		if f.Storage() == column.Word && f.Kind != column.KindFloat && !v.HasNulls() {
+			// No branch depends on a record, so their cache misses overlap. A nil reads words of the first page.
+			value, nullWord, nullBit := f.value, f.nullWord, f.nullBit&63
+			for i, x := range v.Words[:len(records)] {
+				r := records[i]
+				differs := *h.Word(r + value) ^ x | *h.Word(r + nullWord)>>nullBit&1
+				records[i] = r & -Addr(column.Bit(differs == 0))
+			}
+			continue
+		}
+		if c == 0 {
+			touch(h, records)
+		}
+		for i, r := range records {
+			if r != 0 && !f.equal(h, r, v, i) {
+				records[i] = 0
+			}
+		}
+	}
+}
+
+// touch brings records into the cache, many at a time.
+//
+//go:noinline
+func touch(h *Heap, records []Addr) (sum int64) {
+	if h.fitsCache() {
+		return 0
+	}
+	for _, r := range records {
+		sum += *h.Word(r)
+	}
+	return sum
+}
+
+func (h *Heap) fitsCache() bool { return h.Bytes() <= 512<<10 }
+
+// Exchange stores row i of column c, which v holds in its first len(records) rows, in records[i], and appends
+// to v what the record held before. It sets changed[i] where the two differ. A record may appear many times.
+func (l *Layout) Exchange(c int, records []Addr, v *column.Vector, changed []bool) {
+	h, f, n := l.heap, &l.fields[c], len(records)
+	v.Resize(2 * n)
+	changed = changed[:n]
+	if f.Storage() == column.Word && !v.HasNulls() {
+		now, before, value, nullWord, nullBit := v.Words[:n], v.Words[n:][:n], f.value, f.nullWord, f.nullBit&63
+		for i, r := range records {
+			cell := h.Word(r + value)
+			before[i], *cell = *cell, now[i]
+			changed[i] = column.Bit(changed[i])|column.Bit(before[i] != now[i]) != 0
+			if *h.Word(r + nullWord)>>nullBit&1 != 0 {
+				f.setNull(h, r, false)
+				v.SetNull(n + i)
+				changed[i] = true
+			}
+		}
+		return
+	}
+	nulls := v.NullMask()
+	for i, r := range records {
+		same := f.equal(h, r, v, i)
+		changed[i] = changed[i] || !same
+		nulls[n+i] = f.isNull(h, r)
+		f.setNull(h, r, nulls[i])
+		switch f.Storage() {
+		case column.Word:
+			cell := h.Word(r + f.value)
+			v.Words[n+i], *cell = *cell, v.Words[i]
+		case column.Wide:
+			cell := At[column.Int128](h, r+f.value)
+			v.Wides[n+i], *cell = *cell, v.Wides[i]
+		case column.Varying:
+			if v.Texts[n+i] = v.Texts[i]; !same {
+				cell := At[textCell](h, r+f.value)
+				v.Texts[n+i] = v.Arena.Copy(cell.text(h))
+				if cell.release(h); !nulls[i] {
+					cell.set(h, v.Texts[i])
+				}
+			}
+		}
+	}
+}

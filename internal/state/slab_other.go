@@ -1,0 +1,5 @@
+//go:build !linux
+
+package state
+
+func newSlab(words int) []int64 { return make([]int64, words) }

@@ -1,0 +1,122 @@
+package state
+
+import "github.com/weir-dsms/weir/internal/column"
+
+// A Table is a hash table of records, each a key followed by a payload that belongs to the table's user.
+// NULL is a key like any other. A record keeps its address until it is deleted.
+type Table struct {
+	heap    *Heap
+	index   index
+	keys    *Layout
+	words   int
+	seed    uint64
+	count   int64
+	hashes  []uint64
+	found   []Addr
+	created []Addr
+}
+
+// NewTable returns a table whose records have no payload yet.
+func NewTable(h *Heap, keys []column.Type, seed uint64) *Table {
+	t := &Table{heap: h, index: index{heap: h}, keys: NewLayout(h, keys, 0), seed: seed}
+	t.words = t.keys.Words()
+	t.Reset()
+	return t
+}
+
+// Reserve adds zeroed words to every record and returns their offset. The table must be empty.
+func (t *Table) Reserve(words int) Addr {
+	t.words += words
+	return Addr(t.words - words)
+}
+
+// ReserveRow adds a row of the given types to every record. The table must be empty.
+func (t *Table) ReserveRow(types []column.Type) *Layout {
+	l := NewLayout(t.heap, types, t.words)
+	t.words += l.Words()
+	return l
+}
+
+// Heap returns the heap that the records are in.
+func (t *Table) Heap() *Heap { return t.heap }
+
+// Keys returns the layout of the records' keys.
+func (t *Table) Keys() *Layout { return t.keys }
+
+// Len returns the number of records.
+func (t *Table) Len() int { return int(t.count) }
+
+// Reset makes the table empty after its heap was reset.
+func (t *Table) Reset() {
+	t.index.reset()
+	t.count = 0
+}
+
+// Upsert returns the record for each of the n rows of keys, and those of them that it had to create.
+// Both slices last until the next lookup.
+func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
+	t.created = t.created[:0]
+	if len(keys) == 0 && n > 1 {
+		records, _ = t.Upsert(keys, 1)
+		t.found = column.Sized(records, n)
+		column.Fill(t.found, records[0])
+		return t.found, t.created
+	}
+	for i, r := range t.guess(keys, n) {
+		if r != 0 {
+			continue
+		}
+		hash := uint32(t.hashes[i])
+		if r = t.probe(hash, keys, i); r == 0 {
+			r = t.heap.Alloc(t.words)
+			t.keys.Store(r, keys, i)
+			*t.keys.Tag(r) = hash
+			t.index.insert(hash, r)
+			t.count++
+			t.created = append(t.created, r)
+		}
+		t.found[i] = r
+	}
+	return t.found, t.created
+}
+
+// guess finds nearly every key that is present, in passes whose cache misses overlap. It leaves nil for a key that
+// is absent or hidden behind another with the same hash.
+func (t *Table) guess(keys []column.Vector, n int) []Addr {
+	t.hashes, t.found = column.Sized(t.hashes, n), column.Sized(t.found, n)
+	column.Hash(t.hashes, keys, t.seed)
+	t.index.candidates(t.found, t.hashes)
+	if t.words >= pageWords || t.count == 0 {
+		clear(t.found) // the first page could not stand in for a nil record
+	} else {
+		t.keys.dropUnequal(t.found, keys)
+	}
+	return t.found
+}
+
+func (t *Table) probe(hash uint32, keys []column.Vector, row int) Addr {
+	segment := t.index.segment(hash)
+	mask := uint32(len(segment) - 1)
+	for p := hash & mask; segment[p] != 0; p = (p + 1) & mask {
+		if slot := segment[p]; hashOf(slot) == hash && t.keys.equal(Addr(slot), keys, row) {
+			return Addr(slot)
+		}
+	}
+	return 0
+}
+
+// Delete frees a record. Its payload must hold nothing else in the heap.
+func (t *Table) Delete(record Addr) {
+	t.index.remove(*t.keys.Tag(record), record)
+	t.keys.Release(record)
+	t.heap.Free(record, t.words)
+	t.count--
+}
+
+// Visit shows v the table, but not its heap.
+func (t *Table) Visit(v *Visitor) {
+	Value(v, &t.count)
+	Value(v, &t.index.indexRoots)
+	Slice(v, &t.index.directory)
+	Slice(v, &t.index.segments)
+}
