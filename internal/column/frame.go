@@ -129,3 +129,6 @@ func Recast[T any](words []int64) []T {
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), 8*len(words)/int(unsafe.Sizeof(*new(T))))
 }
+
+// AsBytes returns the memory of *p, which holds no pointers.
+func AsBytes[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }

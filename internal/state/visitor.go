@@ -101,9 +101,7 @@ func (v *Visitor) Count(n, size int) int {
 }
 
 // Value visits *p, which must hold no pointers.
-func Value[T any](v *Visitor, p *T) {
-	v.raw(unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)))
-}
+func Value[T any](v *Visitor, p *T) { v.raw(column.AsBytes(p)) }
 
 // Slice visits *s, whose elements must hold no pointers.
 func Slice[T any](v *Visitor, s *[]T) {

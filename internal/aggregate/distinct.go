@@ -1,0 +1,90 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/state"
+)
+
+// distinctValues has a record for each value in each group. Calls that differ only in function or FILTER share it,
+// so each row is looked up once.
+type distinctValues struct {
+	inputs  []int
+	table   *state.Table
+	rows    state.Addr // counts all rows with the value; 0 if rows never leave
+	keys    []column.Vector
+	records []state.Addr // of the batch at hand
+	gone    []state.Addr
+}
+
+func (s *Set) distinctValuesOf(c Call, h *state.Heap, removal Removal, seed uint64) *distinctValues {
+	inputs := c.Inputs[:c.values]
+	for _, d := range s.distincts {
+		if slices.Equal(d.inputs, inputs) {
+			return d
+		}
+	}
+	types := append([]column.Type{column.Int}, c.types[:c.values]...)
+	d := &distinctValues{inputs: inputs, table: state.NewTable(h, types, seed), keys: column.NewBatch(types).Cols}
+	if removal != Never {
+		d.rows = d.table.Reserve(1)
+	}
+	s.distincts = append(s.distincts, d)
+	return d
+}
+
+func (d *distinctValues) lookUp(groups []state.Addr, b *column.Batch) {
+	d.keys[0].Reset(len(groups))
+	for i, g := range groups {
+		d.keys[0].Words[i] = int64(g)
+	}
+	for i, input := range d.inputs {
+		d.keys[1+i] = b.Cols[input]
+	}
+	d.records, _ = d.table.Upsert(d.keys, len(groups))
+}
+
+// forgetGone deletes the values whose last row left in this batch.
+func (d *distinctValues) forgetGone(diff []int64) {
+	if d.rows == 0 {
+		return
+	}
+	h := d.table.Heap()
+	for i, r := range d.records {
+		*h.Word(r + d.rows) += diff[i]
+	}
+	d.gone = d.gone[:0]
+	for _, r := range d.records {
+		if rows := h.Word(r + d.rows); *rows == 0 {
+			*rows, d.gone = -1, append(d.gone, r) // so that it is listed once
+		}
+	}
+	for _, r := range d.gone {
+		d.table.Delete(r)
+	}
+}
+
+// A distinctCount is one call's count of each value.
+type distinctCount struct {
+	values *distinctValues
+	offset state.Addr
+	diff   []int64
+}
+
+func (d *distinctValues) newCount() *distinctCount {
+	return &distinctCount{values: d, offset: d.table.Reserve(1)}
+}
+
+// firstAndLast returns a diff of 1 for each row that is its value's first, -1 for its last, and 0 for the others.
+func (c *distinctCount) firstAndLast(diff []int64) []int64 {
+	h := c.values.table.Heap()
+	c.diff = column.Sized(c.diff, len(diff))
+	for i, r := range c.values.records {
+		count := h.Word(r + c.offset)
+		had := column.Bit(*count != 0)
+		*count += diff[i]
+		c.diff[i] = int64(column.Bit(*count != 0) - had)
+	}
+	return c.diff
+}
