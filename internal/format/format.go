@@ -75,6 +75,8 @@ type Field struct {
 	// Inferred means that Type is what Infer gave for other rows. Then exactly the values that would not make
 	// Infer widen it are readable: 007 is a declared BIGINT but not an inferred one, and column.Null takes only NULLs.
 	Inferred bool
+	// Vacant is the Shape's, for an Inferred field: only NULLs and words like NA are readable.
+	Vacant bool
 }
 
 // A Decoder turns bytes into columns.
@@ -111,6 +113,11 @@ type Shape struct {
 	Name string
 	// Type is column.Null until a value is seen, and column.JSON for objects and arrays.
 	Type column.Type
+	// Vacant marks a TEXT that has held only words that stand for a missing value, such as NA.
+	// It gives way to the type of the first real value.
+	Vacant bool
+	// Large means that an integer was seen which a DOUBLE cannot hold exactly: one beyond 2^53.
+	Large bool
 	// Fields holds the columns of a row, or the keys of an object, in the order first seen.
 	Fields []*Shape
 }

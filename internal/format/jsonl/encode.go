@@ -1,0 +1,68 @@
+package jsonl
+
+import (
+	"strconv"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/format"
+	"github.com/weir-dsms/weir/internal/value"
+)
+
+func init() {
+	format.RegisterOutput(format.Output{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, NewEncoder: encoderFor})
+}
+
+// An encoder writes an object a row, with a key for every column, NULL or not.
+type encoder struct {
+	// prefixes holds the text before each column's value: a comma, except for the first, the key and a colon.
+	prefixes [][]byte
+}
+
+func encoderFor(columns []column.Field) format.Encoder {
+	e := &encoder{}
+	for i, key := range encodeKeys(columns) {
+		var prefix []byte
+		if i > 0 {
+			prefix = append(prefix, ',')
+		}
+		e.prefixes = append(e.prefixes, append(value.AppendJSONString(prefix, key), ':'))
+	}
+	return e
+}
+
+// encodeKeys returns a different key for each column, since most readers keep only one value of a repeated key.
+// A second "count" becomes "count_2", or the next such name that no other column has.
+func encodeKeys(columns []column.Field) []string {
+	taken := make(map[string]bool, len(columns))
+	for _, c := range columns {
+		taken[c.Name] = true
+	}
+	keys, uses := make([]string, len(columns)), map[string]int{}
+	for i, c := range columns {
+		key := c.Name
+		if uses[c.Name] == 0 {
+			uses[c.Name] = 1
+		} else {
+			for taken[key] {
+				uses[c.Name]++
+				key = c.Name + "_" + strconv.Itoa(uses[c.Name])
+			}
+		}
+		keys[i], taken[key] = key, true
+	}
+	return keys
+}
+
+func (e *encoder) Encode(dst []byte, cols []column.Vector, n int) []byte {
+	for i := range n {
+		dst = append(dst, '{')
+		for c, prefix := range e.prefixes {
+			dst = value.AppendJSON(append(dst, prefix...), &cols[c], i)
+		}
+		dst = append(dst, '}', '\n')
+	}
+	return dst
+}
+
+func (*encoder) Flush(dst []byte) []byte { return dst }
+func (*encoder) Close(dst []byte) []byte { return dst }
