@@ -67,7 +67,7 @@ func (b *Batch) ViewFrame(frame []int64) error {
 			v.viewTexts(&r, n)
 		}
 	}
-	if r.short {
+	if r.short || len(r.rest) > 0 {
 		return ErrDamagedFrame
 	}
 	return nil

@@ -38,6 +38,7 @@ type Heap struct {
 type heapRoots struct {
 	Top, End Addr // the unused part of the page that small blocks are cut from
 	FreeList [exactWords + 33]Addr
+	Used     int64 // words in blocks that are not free
 }
 
 // Word returns the word at a.
@@ -62,6 +63,7 @@ func (h *Heap) Alloc(n int) Addr {
 // allocRaw returns a block of n words that hold anything.
 func (h *Heap) allocRaw(n int) Addr {
 	class, size := sizeClass(n)
+	h.Used += int64(size)
 	if a := h.FreeList[class]; a != 0 {
 		h.FreeList[class] = Addr(*h.Word(a))
 		return a
@@ -86,7 +88,8 @@ func (h *Heap) Free(a Addr, n int) {
 	if invariants.Enabled {
 		invariants.Scribble(column.Recast[byte](h.Words(a, n)))
 	}
-	class, _ := sizeClass(n)
+	class, size := sizeClass(n)
+	h.Used -= int64(size)
 	*h.Word(a), h.FreeList[class] = int64(h.FreeList[class]), a
 }
 
@@ -97,6 +100,9 @@ func (h *Heap) Reset() {
 
 // Bytes returns the size of the pages in use.
 func (h *Heap) Bytes() int { return len(h.pages) * pageWords * 8 }
+
+// InUse returns the size of the blocks that are not free.
+func (h *Heap) InUse() int { return int(h.Used) * 8 }
 
 func sizeClass(n int) (class, size int) {
 	if n <= exactWords {

@@ -192,10 +192,15 @@ func (l *Layout) Exchange(c int, records []Addr, v *column.Vector, changed []boo
 	changed = changed[:n]
 	if f.Storage() == column.Word && !v.HasNulls() {
 		now, before, value, nullWord, nullBit := v.Words[:n], v.Words[n:][:n], f.value, f.nullWord, f.nullBit&63
+		floats := f.Kind == column.KindFloat
 		for i, r := range records {
 			cell := h.Word(r + value)
 			before[i], *cell = *cell, now[i]
-			changed[i] = column.Bit(changed[i])|column.Bit(before[i] != now[i]) != 0
+			differs := before[i] != now[i]
+			if floats {
+				differs = column.FloatRank(v.Floats()[n+i]) != column.FloatRank(v.Floats()[i])
+			}
+			changed[i] = column.Bit(changed[i])|column.Bit(differs) != 0
 			if *h.Word(r + nullWord)>>nullBit&1 != 0 {
 				f.setNull(h, r, false)
 				v.SetNull(n + i)

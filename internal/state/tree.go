@@ -119,6 +119,9 @@ func (k Keys) find(n *node, key Key) int {
 
 // Add changes the copies of key in t by diff, which must not leave fewer than none.
 func (k Keys) Add(t *Tree, key Key, diff int64) {
+	if diff == 0 {
+		return
+	}
 	if t.root == 0 {
 		t.root = k.newNode(1, false).at
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/weir-dsms/weir/internal/column"
 )
 
@@ -39,16 +41,20 @@ func Bytes(h Holder) int {
 	return v.bytes
 }
 
-// Save returns a copy of h's state.
+// Save returns a copy of h's state and then its checksum. State is full of offsets, so no damage may get past Restore.
 func Save(h Holder) ([]byte, error) {
 	v := Visitor{mode: saving}
 	h.Visit(&v)
-	return v.data, v.err
+	return binary.LittleEndian.AppendUint64(v.data, xxh3.Hash(v.data)), v.err
 }
 
 // Restore gives a new holder the state that Save returned for one made the same way.
 func Restore(h Holder, data []byte) error {
-	v := Visitor{mode: restoring, data: data}
+	end := len(data) - 8
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxh3.Hash(data[:end]) {
+		return ErrDamaged
+	}
+	v := Visitor{mode: restoring, data: data[:end]}
 	if h.Visit(&v); v.err == nil && len(v.data) > 0 {
 		return ErrDamaged
 	}
@@ -140,9 +146,11 @@ func (v *Visitor) Batch(b *column.Batch) {
 	case restoring:
 		Slice(v, &frame)
 		saved := column.NewBatch(b.Types())
-		if v.Fail(saved.ViewFrame(frame)); v.err == nil {
-			b.Reset(0)
-			b.Keep(saved)
+		if saved.ViewFrame(frame) != nil {
+			v.Fail(ErrDamaged)
+			return
 		}
+		b.Reset(0)
+		b.Keep(saved)
 	}
 }

@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -11,7 +12,8 @@ import (
 // Nearest returns the candidate most like name, if any is near enough to be a slip of the hand.
 func Nearest(name string, candidates []string) (string, bool) {
 	name = strings.ToLower(name)
-	best, limit := "", min(len(name), max(2, len(name)/3)+1)
+	length := utf8.RuneCountInString(name)
+	best, limit := "", min(length, max(2, length/3)+1)
 	for _, c := range candidates {
 		if d := levenshtein.ComputeDistance(name, strings.ToLower(c)); d < limit {
 			best, limit = c, d
