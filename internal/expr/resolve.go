@@ -32,11 +32,7 @@ func isSymbol(name string) bool { return name[0] < 'a' || name[0] > 'z' }
 func NewCall(name string, args ...Expr) (Expr, error) {
 	f := library.Lookup(name)
 	if f == nil {
-		err := &Error{Message: fmt.Sprintf("there is no function %q", name)}
-		if near, ok := suggest.Nearest(name, FunctionNames()); ok {
-			err.Hint = suggest.Hint(name, []string{near})
-		}
-		return nil, err
+		return nil, unknown(name)
 	}
 	var firstErr error
 	for _, o := range candidates(f, args) {
@@ -50,6 +46,16 @@ func NewCall(name string, args ...Expr) (Expr, error) {
 		return nil, firstErr
 	}
 	return nil, mismatch(name, f, args)
+}
+
+func unknown(name string) error {
+	err := &Error{Message: fmt.Sprintf("there is no function %q", name)}
+	if reason, advice := library.Absence(name); reason != "" {
+		err.Message, err.Hint = err.Message+", because "+reason, advice
+	} else if near, ok := suggest.Nearest(name, FunctionNames()); ok {
+		err.Hint = suggest.Hint(name, []string{near})
+	}
+	return err
 }
 
 // What it costs to pass an argument for a parameter of another type.

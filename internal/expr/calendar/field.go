@@ -58,6 +58,8 @@ func isoYear(t int64) int64 { return year(thursday(t)) }
 
 func isoWeek(t int64) int64 { return (dayOfYear(thursday(t)) + 6) / 7 }
 
+func julianDay(t int64) int64 { return dayNumber(t) + 2_440_588 }
+
 func century(t int64) int64 { return (year(t) + 99) / 100 }
 
 func hour(t int64) int64 { return floorMod(t, value.MicrosPerDay) / value.MicrosPerHour }
@@ -95,6 +97,7 @@ var timestampFields = map[string]Field{
 	"quarter":     daily(quarter),
 	"year":        daily(year),
 	"isoyear":     daily(isoYear),
+	"julian":      {Of: func(t int64) int64 { return t + julianDay(0)*value.MicrosPerDay }, Grain: 1, Per: value.MicrosPerDay},
 	"decade":      daily(func(t int64) int64 { return year(t) / 10 }),
 	"century":     daily(century),
 	"millennium":  daily(func(t int64) int64 { return (year(t) + 999) / 1000 }),

@@ -137,6 +137,14 @@ func AppendUnquoted(dst []byte, quoted string) []byte {
 	return dst
 }
 
+// AppendText appends a value as ->> gives it.
+func AppendText(dst []byte, value string) []byte {
+	if plain, ok := Plain(value); ok {
+		return append(dst, plain...)
+	}
+	return AppendUnquoted(dst, value)
+}
+
 // Text returns a value as ->> gives it, using the arena only if there are escapes to decode.
 func Text(value string, arena *column.Arena) string {
 	if plain, ok := Plain(value); ok {

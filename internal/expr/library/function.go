@@ -36,6 +36,7 @@ type Overload struct {
 
 	result Param
 	scale  func(args []kernel.Arg) int
+	typeOf func(args []kernel.Arg) column.Type
 }
 
 // A Param is a parameter of an overload.
@@ -71,6 +72,8 @@ func (o *Overload) Takes(n int) bool {
 // Result returns the type of a call whose arguments have been cast to fit o.
 func (o *Overload) Result(args []kernel.Arg) column.Type {
 	switch {
+	case o.typeOf != nil:
+		return o.typeOf(args)
 	case o.result.Class == Shared:
 		return args[slices.IndexFunc(o.Params, func(p Param) bool { return p.Class == Shared })].Type
 	case o.result.Kind != column.KindDecimal:
@@ -99,6 +102,13 @@ var all = sync.OnceValue(func() []*Function {
 		category("Logic and conditions", conditionalFunctions()),
 		category("Comparison", comparisonFunctions()),
 		category("Arithmetic", arithmeticFunctions()),
+		category("Mathematics", roundingFunctions(), mathFunctions()),
+		category("Text", textFunctions(), composingFunctions()),
+		category("Patterns", patternFunctions()),
+		category("Dates and times", timeFunctions(), timeConversions()),
+		category("JSON and arrays", jsonFunctions(), jsonBuilders()),
+		category("Addresses", addressFunctions()),
+		category("Hashes and encodings", byteFunctions()),
 	)
 })
 
@@ -166,6 +176,12 @@ func (o *Overload) lenient() *Overload {
 
 func (o *Overload) takingMonths() *Overload {
 	o.TakesMonths = true
+	return o
+}
+
+// typed lets constant arguments decide the type of the result.
+func (o *Overload) typed(typeOf func(args []kernel.Arg) column.Type) *Overload {
+	o.typeOf = typeOf
 	return o
 }
 

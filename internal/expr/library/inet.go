@@ -23,6 +23,14 @@ func addressFunctions() []*Function {
 			form("(address INET) BIGINT", kernel.Map1(func(a string) int64 { return int64(value.Inet(a).Bits()) }))),
 		define("network", "The address with the bits after its prefix cleared.",
 			form("(address INET) INET", kernel.Build1(network).Total())),
+		define("broadcast", "The address with the bits after its prefix set.",
+			form("(address INET) INET", rewriting(broadcast))),
+		define("netmask", "The address whose set bits are the prefix.",
+			form("(address INET) INET", rewriting(mask(0xff)))),
+		define("hostmask", "The address whose set bits are those after the prefix.",
+			form("(address INET) INET", rewriting(mask(0)))),
+		define("inet_same_family", "Whether both are IPv4 or both IPv6.",
+			form("(a INET, b INET) BOOLEAN", kernel.Test2(func(a, b string) bool { return family(a) == family(b) }))),
 		define("set_masklen", "The address with another prefix length; -1 means all of it.",
 			form("(address INET, length BIGINT) INET", kernel.Build2(setMasklen))),
 	}
@@ -48,6 +56,32 @@ func family(address string) int64 {
 
 func network(dst []byte, address string) ([]byte, kernel.Fault) {
 	return value.AppendInet(dst, value.Inet(address).Masked()), kernel.OK
+}
+
+// hostBits returns the bits of byte i of an address that come after a prefix.
+func hostBits(i, prefix int) byte { return 0xff >> max(prefix-8*i, 0) }
+
+// rewriteAddress appends an address with each byte changed, given the bits of it that are after the prefix.
+func rewriteAddress(dst []byte, p netip.Prefix, length int, change func(b, host byte) byte) []byte {
+	all := p.Addr().As16()
+	own := all[len(all)-p.Addr().BitLen()/8:]
+	for i, b := range own {
+		own[i] = change(b, hostBits(i, p.Bits()))
+	}
+	addr, _ := netip.AddrFromSlice(own)
+	return value.AppendInet(dst, netip.PrefixFrom(addr, length))
+}
+
+func broadcast(dst []byte, address string) []byte {
+	p := value.Inet(address)
+	return rewriteAddress(dst, p, p.Bits(), func(b, host byte) byte { return b | host })
+}
+
+func mask(flip byte) func(dst []byte, address string) []byte {
+	return func(dst []byte, address string) []byte {
+		p := value.Inet(address)
+		return rewriteAddress(dst, p, p.Addr().BitLen(), func(_, host byte) byte { return host ^ flip })
+	}
 }
 
 func setMasklen(dst []byte, address string, length int64) ([]byte, kernel.Fault) {

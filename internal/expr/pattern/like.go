@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/expr/chars"
 )
 
 var (
@@ -29,18 +32,30 @@ func Like(pattern, escape string, ignoreCase bool) (func(string) bool, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case ignoreCase:
+	case wild && ignoreCase:
 		return whole(source, "i")
 	case wild:
 		return whole(source, "")
-	case len(pieces) == 1:
-		return func(s string) bool { return s == pieces[0] }, nil
+	case !ignoreCase:
+		return inOrder(pieces), nil
 	}
-	return inOrder(pieces[0], pieces[1:len(pieces)-1], pieces[len(pieces)-1]), nil
+	for i, piece := range pieces {
+		pieces[i] = strings.ToLower(piece)
+	}
+	test, lowered := inOrder(pieces), []byte(nil)
+	return func(s string) bool {
+		lowered = chars.AppendLower(lowered[:0], s)
+		return test(column.View(lowered))
+	}, nil
 }
 
 // inOrder matches literals with anything between them. Taking each at its first place leaves most room for the rest.
-func inOrder(prefix string, middle []string, suffix string) func(string) bool {
+func inOrder(pieces []string) func(string) bool {
+	prefix, suffix := pieces[0], pieces[len(pieces)-1]
+	if len(pieces) == 1 {
+		return func(s string) bool { return s == prefix }
+	}
+	middle := pieces[1 : len(pieces)-1]
 	return func(s string) bool {
 		s, ok := strings.CutPrefix(s, prefix)
 		for i := 0; ok && i < len(middle); i++ {

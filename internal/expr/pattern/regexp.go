@@ -44,7 +44,7 @@ func Compile(pattern, flags string) (*Regexp, error) {
 		case 'q':
 			source = regexp.QuoteMeta(pattern)
 		default:
-			return nil, fmt.Errorf("%q is not a flag here; the flags are i, c, n, m, s and q, and g for regexp_replace", flag)
+			return nil, fmt.Errorf("%q is not a flag here; the flags are i, c, g, n, m, s and q", flag)
 		}
 	}
 	source = "(?" + fold + lines + ")" + source
