@@ -178,9 +178,14 @@ func bindQuantile(b *binding) error {
 	if b.call.fraction = v.Floats()[0]; !(b.call.fraction >= 0 && b.call.fraction <= 1) {
 		return fmt.Errorf("%s needs a fraction from 0 to 1, not %v; the 99th percentile is 0.99", b.Name, b.call.fraction)
 	}
-	// WITHIN GROUP (ORDER BY x DESC) counts from the other end.
-	b.call.fromTop = len(b.Order) > 0 && b.Order[0].Descending
-	return bindValue(b)
+	return bindRanked(b)
+}
+
+// bindRanked is bindValue for a function that WITHIN GROUP (ORDER BY x DESC) makes count from the other end.
+func bindRanked(b *binding) error {
+	err := bindValue(b)
+	b.call.fromTop = err == nil && len(b.Order) > 0 && b.Order[0].Descending && expr.Equal(b.Order[0].By, b.Args[0])
+	return err
 }
 
 func bindInterpolated(b *binding) error {

@@ -33,7 +33,7 @@ const NoFilter = -1
 
 // A Call is one use of an aggregate function.
 type Call struct {
-	// Inputs are the columns of the values and then of the order. A row with a NULL value is skipped.
+	// Inputs are the columns of the values and then of the order. All but json_agg skip a row with a NULL value.
 	Inputs []int
 	// Filter is a BOOLEAN column that rows must pass.
 	Filter int
@@ -62,7 +62,7 @@ func (c Call) CountsRows() bool {
 func (c Call) Equal(d Call) bool {
 	return c.function == d.function && slices.Equal(c.Inputs, d.Inputs) && slices.Equal(c.order, d.order) &&
 		c.Filter == d.Filter && c.distinct == d.distinct && c.fraction == d.fraction && c.fromTop == d.fromTop &&
-		c.separator == d.separator
+		c.separator == d.separator && c.phase == d.phase
 }
 
 // Reads returns every column that c reads.
@@ -104,6 +104,9 @@ func (c Call) Split(partials int) (first, second Call) {
 func (c Call) nullable() []int {
 	if c.phase == merge {
 		return c.Inputs
+	}
+	if c.function.keepsNulls {
+		return nil
 	}
 	return c.Inputs[:c.values]
 }

@@ -57,10 +57,7 @@ func (s *floatSum) addSlowly(h *state.Heap, x float64, copies int64) {
 		s.addMultiple(h, x, copies)
 		return
 	}
-	if s.outliers == 0 {
-		s.outliers = h.Alloc(state.WordsOf[outliers]())
-	}
-	switch o := state.At[outliers](h, s.outliers); {
+	switch o := s.needOutliers(h); {
 	case math.IsNaN(x):
 		o.nan += copies
 	case math.IsInf(x, 1):
@@ -70,6 +67,13 @@ func (s *floatSum) addSlowly(h *state.Heap, x float64, copies int64) {
 	default:
 		o.huge.addMultiple(h, x/hugeScale, copies)
 	}
+}
+
+func (s *floatSum) needOutliers(h *state.Heap) *outliers {
+	if s.outliers == 0 {
+		s.outliers = h.Alloc(state.WordsOf[outliers]())
+	}
+	return state.At[outliers](h, s.outliers)
 }
 
 func (s *floatSum) addMultiple(h *state.Heap, x float64, copies int64) {

@@ -19,6 +19,8 @@ type Function struct {
 	partialType func(Call) column.Type
 	// extreme marks a function that picks one value, so that copies of a value make no difference.
 	extreme bool
+	// keepsNulls marks a function for which NULL is a value like any other.
+	keepsNulls bool
 }
 
 // Functions returns every aggregate, in the order of the reference.
@@ -81,14 +83,15 @@ var functions = []Function{
 		Help: "The value at that fraction, interpolated. Also `percentile_cont(fraction) WITHIN GROUP (ORDER BY x)`.",
 		bind: bindInterpolated, make: ranked(interpolated),
 	},
-	{Name: "mode", Arguments: "x", Help: "The most frequent value. A tie goes to the least.", bind: bindValue, make: ranked(mostFrequent)},
+	{Name: "mode", Arguments: "x", Help: "The most frequent value. A tie goes to the least.", bind: bindRanked, make: ranked(mostFrequent)},
 	{
 		Name: "string_agg", Aliases: []string{"listagg"}, Arguments: "text, separator [ORDER BY ...]",
 		Help: "The values joined, in time order unless another is given.", bind: bindJoined, make: ranked(joined),
 	},
 	{
 		Name: "json_agg", Aliases: []string{"array_agg", "jsonb_agg"}, Arguments: "x [ORDER BY ...]",
-		Help: "A JSON array of the values, in time order unless another is given.", bind: bindArray, make: ranked(jsonArray),
+		Help: "A JSON array of the values, NULLs too, in time order unless another is given.",
+		bind: bindArray, make: ranked(jsonArray), keepsNulls: true,
 	},
 	{
 		Name: "increase", Arguments: "counter", Help: "How much a counter rose. After a fall it counts from zero.",

@@ -133,15 +133,20 @@ func (a *integerSum) result(record state.Addr, out *column.Vector, i int) error 
 	}
 	sum, fits := s.low, true
 	if a.words == state.WordsOf[wideSumState]() {
-		sum.Hi, fits = state.At[wideSumState](a.heap, record+a.offset).high.Add(column.Widen(s.low.Hi)).Int64()
-		fits = fits && decimal.Fits(sum, column.MaxPrecision)
+		high := state.At[wideSumState](a.heap, record+a.offset).high.Add(column.Widen(s.low.Hi))
+		if sum.Hi, fits = high.Int64(); !fits && a.mean {
+			// The low word is far below a DOUBLE's last bit.
+			out.Floats()[i] = decimal.Float(high, int(a.types[0].Scale)) * 0x1p64 / float64(s.n)
+			return nil
+		}
+		fits = fits && (a.mean || decimal.Fits(sum, column.MaxPrecision))
 	}
 	switch {
 	case !fits:
 	case a.Type == column.Float:
 		out.Floats()[i] = decimal.Float(sum, int(a.types[0].Scale)) / float64(s.n)
 	case a.mean:
-		out.Words[i] = int64(math.Round(decimal.Float(sum, 0) / float64(s.n)))
+		out.Words[i] = int64(math.RoundToEven(decimal.Float(sum, 0) / float64(s.n)))
 	case a.Type.Kind == column.KindDecimal:
 		out.Wides[i] = sum
 	default:

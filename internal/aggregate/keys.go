@@ -9,7 +9,8 @@ import (
 )
 
 // A keyCodec turns rows into keys that compare as words or as texts, and keys back into values. So the functions that
-// order their values are written for those two sorts alone. A DECIMAL, or a value with an order of its own, is packed:
+// order their values are written for those two sorts alone. A DECIMAL, a value that may be NULL, or one with an
+// order of its own, is packed:
 //
 //	the order's columns | the value | where the value starts (4 bytes)
 type keyCodec struct {
@@ -24,7 +25,9 @@ type keyCodec struct {
 	scratch column.Vector
 }
 
-func packsKeys(c Call) bool { return len(c.order) > 0 || c.types[0].Storage() == column.Wide }
+func packsKeys(c Call) bool {
+	return len(c.order) > 0 || c.types[0].Storage() == column.Wide || c.function.keepsNulls
+}
 
 func newKeyCodec(b base) keyCodec {
 	packed := packsKeys(b.Call)

@@ -96,7 +96,11 @@ func (m *moments) addPartial(record state.Addr, partial string, diff int64) (n i
 	var a addend
 	for partial = partial[copy(column.AsBytes(&n), partial):]; partial != ""; {
 		partial = partial[copy(column.AsBytes(&a), partial):]
-		m.sum(record, int(a.sum)).add(m.heap, a.x, a.copies*diff)
+		if s := m.sum(record, int(a.sum)); a.copies == hugeScale {
+			s.needOutliers(m.heap).huge.addMultiple(m.heap, a.x, diff) // hugeScale * diff would overflow
+		} else {
+			s.add(m.heap, a.x, a.copies*diff)
+		}
 	}
 	return n
 }
@@ -115,11 +119,11 @@ func (m *moments) result(record state.Addr, out *column.Vector, i int) error {
 		}
 		out.Texts[i] = out.Arena.Keep(b)
 	default:
+		m.overflowed = false
 		x, ok := m.of(m, record, float64(*n))
 		if out.Floats()[i] = x; !ok {
 			out.SetNull(i)
-		}
-		if m.overflowed {
+		} else if m.overflowed {
 			return overflow(m.Call, column.Float)
 		}
 	}
@@ -146,7 +150,7 @@ func (m *moments) scatter(record state.Addr, n float64, a, b, ab int) float64 {
 	}
 	m.scratch = e
 	result := e.round()
-	m.overflowed = m.overflowed || !finite(result) && finite(as.round()) && finite(bs.round()) && m.variables == 1
+	m.overflowed = m.overflowed || !finite(result) && finite(as.round()) && finite(bs.round())
 	return result
 }
 
@@ -183,8 +187,15 @@ func covariance(lost float64) formula {
 
 var correlation = formula{variables: 2, sums: sumXY + 1, of: func(m *moments, record state.Addr, n float64) (float64, bool) {
 	xx, yy := m.scatter(record, n, sumX, sumX, sumXX), m.scatter(record, n, sumY, sumY, sumYY)
-	return max(-1, min(1, m.scatter(record, n, sumX, sumY, sumXY)/(math.Sqrt(xx)*math.Sqrt(yy)))), xx != 0 && yy != 0
+	return max(-1, min(1, m.scatter(record, n, sumX, sumY, sumXY)/rootOfProduct(xx, yy))), xx != 0 && yy != 0
 }}
+
+// rootOfProduct takes one root, which is exact for points on a line, and keeps the exponents out of harm's way.
+func rootOfProduct(a, b float64) float64 {
+	a, i := math.Frexp(a)
+	b, j := math.Frexp(b)
+	return math.Ldexp(math.Sqrt(math.Ldexp(a*b, (i+j)&1)), (i+j)>>1)
+}
 
 var slope = formula{variables: 2, sums: sumXY + 1, of: func(m *moments, record state.Addr, n float64) (float64, bool) {
 	xx := m.scatter(record, n, sumX, sumX, sumXX)

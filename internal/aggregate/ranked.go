@@ -92,7 +92,7 @@ func interpolated(a *rankedValues, t *state.Tree, out *column.Vector, i int) err
 	if out.Type == column.Float {
 		out.Floats()[i] = a.float(0) + step
 	} else {
-		out.Words[i] = a.values.Words[0] + int64(math.Round(step))
+		out.Words[i] = a.values.Words[0] + int64(math.RoundToEven(step))
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func mostFrequent(a *rankedValues, t *state.Tree, out *column.Vector, i int) err
 	var winner state.Key
 	for rank, most := int64(0), int64(0); rank < t.Size; {
 		key, copies := a.Nth(t, rank)
-		if rank += copies; copies > most {
+		if rank += copies; copies > most || copies == most && a.call.fromTop {
 			winner, most = key, copies
 		}
 	}
@@ -126,6 +126,7 @@ func (a *rankedValues) list(t *state.Tree, opening, separator, closing string, w
 	a.text = append(a.text[:0], opening...)
 	for rank := int64(0); rank < t.Size; {
 		key, copies := a.Nth(t, rank)
+		a.values.Reset(1)
 		a.decode(key, &a.values, 0)
 		for end := rank + copies; rank < end; rank++ {
 			if rank > 0 {

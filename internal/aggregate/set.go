@@ -86,7 +86,7 @@ func (s *Set) Update(records []state.Addr, b *column.Batch, want []bool, out []c
 		d.lookUp(records, b)
 	}
 	c := &s.changes
-	c.records, c.born, c.want = records, b.Births(), want
+	c.records, c.born, c.want, c.err = records, b.Births(), want, nil
 	for i := range s.members {
 		m := &s.members[i]
 		c.inputs = c.inputs[:0]

@@ -71,7 +71,7 @@ func TestSortingAndPackingFollowOrderBy(t *testing.T) {
 
 func TestUnpackInvertsPack(t *testing.T) {
 	columntest.Seeds(t, 50, func(t *testing.T, r *columntest.Rand) {
-		for _, typ := range columntest.Types[1:] {
+		for _, typ := range columntest.Types {
 			want, v := r.Value(typ), column.Vector{Type: typ}
 			columntest.Append(&v, want, r.Value(typ))
 			Unpack(&v, 1, string(Pack(nil, &v, 0, Key{})))

@@ -49,9 +49,11 @@ func UnpackWord(packed string) int64 {
 	return int64(binary.BigEndian.Uint64(column.ViewBytes(packed[1:]))) ^ math.MinInt64
 }
 
-// Unpack sets row i of v to packed, which is one value that is not NULL and ascends.
+// Unpack sets row i of v to packed, which is one value that ascends. The row must not be NULL yet.
 func Unpack(v *column.Vector, i int, packed string) {
 	switch {
+	case packed[0] != 1:
+		v.SetNull(i)
 	case v.Type.Kind == column.KindFloat:
 		v.Floats()[i] = column.FloatOfRank(UnpackWord(packed))
 	case v.Type.Storage() == column.Word:

@@ -24,15 +24,16 @@ type Rand struct {
 	Variety int
 }
 
+// NewRand returns the generator for a seed. Any four seeds in a row go from few distinct values to many.
+func NewRand(seed int) *Rand {
+	return &Rand{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), Variety: [...]int{3, 12, 60, 1 << 30}[seed%4]}
+}
+
 // Seeds runs test as n subtests, each named for the seed that replays it.
 func Seeds(t *testing.T, n int, test func(*testing.T, *Rand)) {
 	t.Helper()
 	for seed := range n {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			r := &Rand{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
-			r.Variety = Pick(r, 3, 12, 60, 1<<30)
-			test(t, r)
-		})
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(t, NewRand(seed)) })
 	}
 }
 
