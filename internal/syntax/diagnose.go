@@ -39,6 +39,8 @@ func (p *parser) expectedName(what string) {
 	switch t := p.peek(); {
 	case t.kind == stringToken:
 		p.expectedHint(what, "single quotes make text; a name goes in double quotes")
+	case p.atClause() && p.peekAt(1).startsOperand():
+		p.expectedHint(what, "something is missing before "+t.key)
 	case reserved[t.key]:
 		p.expectedHint(what, fmt.Sprintf("%s is reserved; as a name it needs double quotes: %q", t.key, t.value))
 	default:
@@ -96,16 +98,42 @@ func lettersMissing(word, other string) (missing int) {
 
 // slipHint returns the usual reason why the next token is out of place, or "".
 func (p *parser) slipHint() string {
-	switch t := p.peek(); {
-	case p.bareAlias == p.cursor && (t.isName() || t.key == "." || t.key == "("):
-		return fmt.Sprintf("%s was read as an alias; is a comma missing before it?", p.peekAt(-1).describe())
+	previous, afterAlias := p.peekAt(-1), p.bareAlias == p.cursor
+	switch t, following := p.peek(), p.peekAt(1); {
+	case afterAlias && (previous.key == "GROUPBY" || previous.key == "ORDERBY"):
+		return strings.TrimSuffix(previous.key, "BY") + " BY is two words"
+	case afterAlias && p.atWindowSize(-1):
+		return windowBracketsHint
+	case afterAlias && (t.isName() || t.key == "." || t.key == "("):
+		return fmt.Sprintf("%s was read as an alias; is a comma missing before it?", previous.describe())
 	case t.key == "[":
 		return windowPlaceHint
+	case previous.kind == numberToken && slices.Contains(intervalUnits, t.key):
+		return fmt.Sprintf("a length of time is written INTERVAL '%s %s'", previous.value, strings.ToLower(t.key))
+	case t.key == "NOT" && following.key == "NULL":
+		return "write IS NOT NULL"
+	case t.key == "=>":
+		return "did you mean >=?"
+	case t.key == "OUTER":
+		return "write LEFT JOIN, RIGHT JOIN or FULL JOIN"
+	case t.key == "," && following.key == "SLIDE":
+		return "remove the comma"
+	case t.key == "," && p.peekAt(-2).key == "LIMIT":
+		return "to skip rows, write LIMIT count OFFSET skipped"
 	}
 	return ""
 }
 
-const windowPlaceHint = "a window goes right after its stream: FROM s [RANGE 1 MINUTE]"
+const (
+	windowPlaceHint    = "a window goes right after its stream: FROM s [RANGE 1 MINUTE]"
+	windowBracketsHint = "a window goes in square brackets: FROM s [RANGE 1 MINUTE]"
+)
+
+// atWindowSize reports whether RANGE or ROWS and a number are n tokens ahead.
+func (p *parser) atWindowSize(n int) bool {
+	key := p.peekAt(n).key
+	return (key == "RANGE" || key == "ROWS") && p.peekAt(n+1).kind == numberToken
+}
 
 // expectedStatementEnd fails at a token that follows a whole statement.
 func (p *parser) expectedStatementEnd() {
@@ -115,6 +143,8 @@ func (p *parser) expectedStatementEnd() {
 		p.expectedHint(what, "put a semicolon between statements")
 	case key == ")" || key == "]":
 		p.expectedHint(what, "this bracket closes nothing")
+	case key == "," && p.slipHint() == "":
+		p.expectedHint(what, "conditions are joined with AND or OR, and statements with a semicolon")
 	case p.atClause():
 		p.expectedHint(what, "clauses come once each, in the order SELECT, FROM, WHERE, GROUP BY, HAVING, QUALIFY, ORDER BY, LIMIT, EMIT EVERY")
 	default:

@@ -27,6 +27,9 @@ func (t *token) isWord() bool { return t.kind == wordToken || t.kind == quotedTo
 
 func (t *token) isName() bool { return t.isWord() && !reserved[t.key] }
 
+// startsOperand reports whether t is a name or a string.
+func (t *token) startsOperand() bool { return t.isName() || t.kind == stringToken }
+
 func (t *token) ident() Ident {
 	return Ident{Pos: t.Pos, Name: t.value, Quoted: t.kind == quotedToken}
 }
@@ -90,7 +93,7 @@ func (p *parser) optionalColumnList() []Ident {
 func (p *parser) alias(followers map[string]bool) *Ident {
 	if p.accept("AS") {
 		// Any word will do, but in "AS FROM t" the alias is missing.
-		if following := p.peekAt(1); p.atClause() && (following.isName() || following.kind == stringToken) {
+		if p.atClause() && p.peekAt(1).startsOperand() {
 			p.expected("an alias")
 		}
 		return new(p.word("an alias"))

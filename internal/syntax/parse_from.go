@@ -135,6 +135,8 @@ func (p *parser) source() Source {
 		return parenthesized(p, p.query)
 	case t.kind != wordToken || p.peekAt(1).key != "(" || reserved[t.key]:
 		return p.namedSource()
+	case p.atWindowSize(2):
+		p.fail(Errorf(p.peekAt(1).Pos, `expected "[", found "("`).WithHint(windowBracketsHint))
 	case p.startsQuery(0):
 		body := p.queryOperand()
 		return &Query{Pos: p.since(t.Pos), Body: body}

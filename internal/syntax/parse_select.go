@@ -30,6 +30,10 @@ func (p *parser) selectBlock() QueryBody {
 func (p *parser) selectList(s *Select) StreamKind {
 	p.distinct(s)
 	kind, wrapped := streamKind(p.peek().key)
+	if wrapped && p.peekAt(1).key == "*" && p.peekAt(2).key == "FROM" {
+		p.next()
+		p.expectedHint(`"("`, streamFormHint(string(kind)))
+	}
 	if !wrapped || p.peekAt(1).key != "(" {
 		s.Items = list(p, p.selectItem)
 		return ""
@@ -86,6 +90,9 @@ func (p *parser) star() *Star {
 		p.expect(".")
 	}
 	p.expect("*")
+	if p.at("EXCEPT", "(") && p.peekAt(2).isName() && !p.startsQuery(2) {
+		p.expectedHint("FROM", "to leave columns out, write * EXCLUDE (a, b)")
+	}
 	if p.accept("EXCLUDE") {
 		if p.at("(") {
 			star.Exclude = parenthesizedList(p, p.columnName)

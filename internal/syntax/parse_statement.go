@@ -36,6 +36,8 @@ func (p *parser) statement() Statement {
 		return p.query()
 	case unsupportedStatements[t.key]:
 		p.fail(Errorf(t.Pos, "%s statements are not supported", t.key).WithHint(hint))
+	case p.acceptStreamKind() != "":
+		p.expectedHint(`"("`, streamFormHint(t.key))
 	default:
 		p.tried = append(p.tried, "SELECT", "WITH", "VALUES", string(IStream), string(DStream), string(RStream))
 		p.expectedHint("a statement", hint)
@@ -89,6 +91,9 @@ func (p *parser) createSource(s *CreateSource) {
 		for more := true; more; more = p.comma() {
 			p.sourceElement(s)
 		}
+		if p.peek().isName() && p.peekAt(1).isName() {
+			p.expectedHint(`"," or ")"`, "put a comma between columns; a column takes only NOT NULL and PRIMARY KEY after its type")
+		}
 		p.close(opener)
 	}
 	s.Options = p.options()
@@ -107,7 +112,9 @@ func (p *parser) sourceElement(s *CreateSource) {
 			p.fail(Errorf(p.since(start), "there can be only one WATERMARK"))
 		}
 		column := p.columnName()
-		p.expect("AS")
+		if !p.accept("AS") {
+			p.expectedHint("AS", "write WATERMARK FOR ts AS ts - INTERVAL '5 seconds'")
+		}
 		e := p.expr()
 		s.Watermark = &Watermark{Pos: p.since(start), Column: column, Expr: e}
 	case p.peekAt(1).key == "KEY":

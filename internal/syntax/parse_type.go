@@ -13,7 +13,7 @@ var literalTypes = setOf(`BIGINT BOOL BOOLEAN BYTEA CIDR DATE DATETIME DECIMAL D
 func (p *parser) typeName() TypeName {
 	t := p.peek()
 	if !t.isName() {
-		p.expected("a type")
+		p.expectedHint("a type", "types include BIGINT, DOUBLE, TEXT, BOOLEAN and TIMESTAMP")
 	}
 	p.next()
 	name := TypeName{Name: strings.ToLower(t.value)}
