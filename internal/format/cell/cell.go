@@ -43,8 +43,6 @@ type Column struct {
 	Slot int
 	// Usual holds the forms whose bytes, if they spell a plain value of the column's type, mean just that.
 	Usual Form
-	// DecimalComma allows 1,5 for 1.5.
-	DecimalComma bool
 	// Parser belongs to the column, so that one column's times do not evict another's from its cache.
 	Parser value.Parser
 }
@@ -79,9 +77,9 @@ func (c *Column) Set(v *column.Vector, i int, text string) (reason string) {
 type Syntax interface {
 	// Split adds to b the rows that start at data[from:], until b is full or the data ends, and returns where it stopped.
 	Split(data string, from int, b *Block) (next int)
-	// Convert makes row i of v the value that is written as raw, or returns the reason why it cannot.
-	// The form is neither Absent nor Null.
-	Convert(c *Column, raw string, form Form, v *column.Vector, i int) (reason string)
+	// Convert makes row i of v the value in the given cell, or returns the reason why it cannot.
+	// The cell's form is neither Absent nor Null.
+	Convert(c *Column, data string, at Cell, v *column.Vector, i int) (reason string)
 }
 
 // A Block holds the cells of a run of rows, few enough that they and their bytes stay in the fastest cache.
@@ -95,6 +93,9 @@ type Block struct {
 
 // Full reports whether the block takes no more rows.
 func (b *Block) Full() bool { return b.room == 0 }
+
+// Room returns the number of rows that the block still takes.
+func (b *Block) Room() int { return b.room }
 
 // Row returns the cells of the next row, whose contents are arbitrary.
 func (b *Block) Row() []Cell { return b.cells[b.rows*b.width:][:b.width] }
@@ -110,4 +111,15 @@ func (b *Block) Keep(start int) {
 func (b *Block) Reject(start int, reason string) {
 	b.out.Bad = append(b.out.Bad, format.BadRow{Start: start, Field: -1, Reason: reason})
 	b.room--
+}
+
+// Add keeps the row that starts at the given offset, unless it is to be skipped or there is a reason to reject it.
+func (b *Block) Add(start int, skip bool, reason string) {
+	switch {
+	case skip:
+	case reason != "":
+		b.Reject(start, reason)
+	default:
+		b.Keep(start)
+	}
 }

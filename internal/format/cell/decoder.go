@@ -74,7 +74,7 @@ func (d *decoder) convert(data string, valid bool, out *format.Rows) {
 				v.SetNull(i)
 				continue
 			}
-			if reason := d.syntax.Convert(c, at.In(data), at.Form, v, i); reason != "" && !d.misfit[row] {
+			if reason := d.syntax.Convert(c, data, *at, v, i); reason != "" && !d.misfit[row] {
 				d.misfit[row] = true
 				out.Bad = append(out.Bad, format.BadRow{
 					Start: int(out.Starts[i]), Field: field, Value: strings.Clone(at.In(data)), Reason: reason,

@@ -29,7 +29,7 @@ func (c *Column) fill(data string, s strip, v *column.Vector, first int, missed 
 	case column.KindInt:
 		return fillInts(data, s, v.Words[first:], missed)
 	case column.KindFloat:
-		return fillFloats(data, s, v.Floats()[first:], c.DecimalComma, missed)
+		return fillFloats(data, s, v.Floats()[first:], missed)
 	case column.KindTimestamp:
 		return fillTimestamps(data, s, v.Words[first:], &c.Parser, missed)
 	case column.KindDate:
@@ -133,7 +133,7 @@ func fillInts(data string, s strip, out []int64, missed []int32) (n int) {
 // leastOfSize is the least number that has so many digits, none of them a leading zero.
 var leastOfSize = [16]uint64{2: 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
 
-func fillFloats(data string, s strip, out []float64, comma bool, missed []int32) (n int) {
+func fillFloats(data string, s strip, out []float64, missed []int32) (n int) {
 	for row := range out {
 		if c := s.at(row); c.Form&s.usual != 0 {
 			if text := c.In(data); plainStart(text) && (len(text) < 19 || strings.IndexByte(text, '.') > 0) {

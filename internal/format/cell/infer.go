@@ -49,15 +49,16 @@ func (c *Column) Widens(shape *format.Shape) bool {
 
 const dateLen = len("2006-01-02")
 
+// plainDate leaves out short dates such as 2026.1.2, which may as well be versions, and spares timestamps a second parse.
 func plainDate(s string) (int64, bool) {
-	if len(s) != dateLen || !isDigit(s[0]) {
+	if len(s) < dateLen || len(s) > len("September 30, 2026") {
 		return 0, false
 	}
 	return value.ParseDate(s)
 }
 
 func plainTimestamp(s string, p *value.Parser) (int64, bool) {
-	if len(s) < dateLen || !isDigit(s[0]) {
+	if len(s) < dateLen {
 		return 0, false
 	}
 	return p.Timestamp(s)

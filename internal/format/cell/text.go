@@ -14,12 +14,19 @@ const BOM = "\xef\xbb\xbf"
 // NotUTF8 is the reason given for a value in another encoding.
 const NotUTF8 = "is not valid UTF-8; convert the file to UTF-8, for example with iconv -f latin1 -t utf-8"
 
-var errUTF16 = errors.New("the input is UTF-16; convert it to UTF-8, for example with iconv -f utf-16 -t utf-8")
+// The kinds of text that no format reads.
+var (
+	ErrUTF16           = errors.New("the input is UTF-16; convert it to UTF-8, for example with iconv -f utf-16 -t utf-8")
+	ErrCarriageReturns = errors.New(`the lines end with a carriage return alone; convert them, for example with tr '\r' '\n'`)
+)
 
-// SkipBOM returns the length of the byte order mark that opens head, or an error if the mark is not UTF-8's.
-func SkipBOM(head string) (int, error) {
+// Start returns the length of the byte order mark that opens head, or an error if head is not lines of UTF-8.
+func Start(head string) (int, error) {
 	if strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff") {
-		return 0, errUTF16
+		return 0, ErrUTF16
+	}
+	if !strings.Contains(head, "\n") && strings.Contains(strings.TrimRight(head, "\r"), "\r") {
+		return 0, ErrCarriageReturns
 	}
 	return len(head) - len(strings.TrimPrefix(head, BOM)), nil
 }
@@ -33,6 +40,16 @@ func Index(data string, from, to int, b byte) int {
 		return from + i
 	}
 	return to
+}
+
+// Near is Index for a byte that is likely to be among the first few.
+func Near(data string, from, to int, b byte) int {
+	for stop := min(from+16, len(data)-7, to); from < stop; from += 8 {
+		if marks := Equal(Word(data, from), Repeat(b)); marks != 0 {
+			return min(from+First(marks), to)
+		}
+	}
+	return Index(data, min(from, to), to, b)
 }
 
 // TrimCR returns the end of the line data[from:to] without its carriage return.

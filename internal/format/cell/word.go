@@ -34,6 +34,13 @@ func Equal(w, pattern uint64) uint64 {
 	return (w - ones) &^ w & highs
 }
 
+// Unplain marks the first byte of w that is a quote, a backslash, a control character or not ASCII.
+// Marks after the first may be false.
+func Unplain(w uint64) uint64 {
+	// Flipping one bit moves the quote next to the control characters, so that one subtraction finds them all.
+	return (((w ^ 2*ones) - 0x21*ones) | ((w ^ '\\'*ones) - ones) | w) & highs
+}
+
 // NonDigits marks the first byte of w that is not a digit. Marks after the first may be false.
 func NonDigits(w uint64) uint64 { return aboveNine(w ^ '0'*ones) }
 

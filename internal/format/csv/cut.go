@@ -38,6 +38,9 @@ func (d *dialect) surelyOutside(data string, at int) int {
 }
 
 func (d *dialect) startsField(data string, at int) bool {
+	for d.padded && at > 0 && data[at-1] == ' ' {
+		at--
+	}
 	return at == 0 || data[at-1] == d.separator || data[at-1] == '\n'
 }
 

@@ -18,7 +18,7 @@ type reader struct {
 // missing reports whether a trimmed field stands for no value in a column that is not text.
 func missing(s string) bool {
 	switch s {
-	case "", "NA", "N/A", "NULL", "null", "-":
+	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`, "-":
 		return true
 	}
 	return false
@@ -52,13 +52,14 @@ func (r *reader) shape(field string, p *value.Parser) format.Shape {
 	return format.Shape{Type: cell.Time(s, p)}
 }
 
-func (r *reader) Convert(c *cell.Column, raw string, form cell.Form, v *column.Vector, i int) string {
+func (r *reader) Convert(c *cell.Column, data string, at cell.Cell, v *column.Vector, i int) string {
+	raw := at.In(data)
 	if c.Inferred && (c.Type != column.Text || c.Vacant) {
-		if shape := r.shape(raw, &c.Parser); c.Widens(&shape) {
+		if shape := r.shape(raw, &c.Parser); c.Widens(&shape) && cell.ValidUTF8(raw) {
 			return c.Misfit()
 		}
 	}
-	if form == cell.Escaped {
+	if at.Form == cell.Escaped {
 		raw = v.Arena.Keep(appendUnquoted(v.Arena.Room(len(raw)), raw))
 	}
 	if c.Type != column.Text && c.Type != column.Bytes {

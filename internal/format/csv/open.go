@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,19 +11,14 @@ import (
 	"github.com/weir-dsms/weir/internal/format/cell"
 )
 
-var errCarriageReturns = errors.New(`the lines end with a carriage return alone; convert them, for example with tr '\r' '\n'`)
-
 func open(bytes []byte, whole bool, options format.Options) (format.Dialect, error) {
 	head := column.View(bytes)
-	start, err := cell.SkipBOM(head)
+	start, err := cell.Start(head)
 	if err != nil {
 		return nil, err
 	}
 	if s := options.Delimiter; s == '"' || s == '\r' || s == '\n' || s >= 0x80 {
 		return nil, fmt.Errorf("%q cannot separate fields; choose an ASCII character that is no quote or line end", s)
-	}
-	if !strings.Contains(head, "\n") && strings.Count(head, "\r") > 1 {
-		return nil, errCarriageReturns
 	}
 	if !whole {
 		head = head[:max(start, cell.CutLines(bytes))]
@@ -34,7 +28,7 @@ func open(bytes []byte, whole bool, options format.Options) (format.Dialect, err
 	if !whole && !t.begun() {
 		return nil, format.ErrShortHead
 	}
-	d := &dialect{separator: t.separator, preamble: len(head), names: options.Declared, zone: options.Zone}
+	d := &dialect{layout: t.layout, preamble: len(head), names: options.Declared, zone: options.Zone}
 	if len(t.rows) == 0 {
 		return d, nil
 	}

@@ -10,6 +10,15 @@ import (
 // A quote opens a quoted field only as the field's first byte. Inside, a doubled quote stands for one and a lone
 // quote closes it. Everywhere else a quote is text. Both split and Cut follow exactly these rules.
 
+// A layout is how fields are set apart.
+type layout struct {
+	separator byte
+	// padded means that the spaces round a field are not part of it, as in "a, b". A quote may then follow them.
+	padded bool
+}
+
+func (l layout) decimalComma() bool { return l.separator == ';' }
+
 // The ways in which quoting can make a row unreadable.
 const (
 	unclosedQuote  = "has a quote that is never closed"
@@ -19,17 +28,17 @@ const (
 // readRow sets row to the cells of the row at data[at:], and returns where the next one starts.
 // It says to skip a row that holds no data, and gives a reason for one that is unreadable.
 func (d *dialect) readRow(data string, at int, row []cell.Cell) (next int, skip bool, reason string) {
-	fields, next, reason := split(data, at, d.separator, row)
+	fields, next, reason := d.split(data, at, row)
 	width := len(d.names)
 	switch {
 	case d.repeatsHeader(data[at:next]):
 		return next, true, ""
 	case reason != "":
 		return next, false, reason
-	case fields == width:
-		return next, width == 1 && row[0].Form == cell.Null, ""
-	case fields == 1 && cell.Blank(data[at:next]):
+	case d.vacant(data[at:next]):
 		return next, true, ""
+	case fields == width:
+		return next, false, ""
 	case fields == width+1 && d.trailing && row[width].Form == cell.Null:
 		return next, false, ""
 	case fields == 1:
@@ -37,6 +46,16 @@ func (d *dialect) readRow(data string, at int, row []cell.Cell) (next int, skip 
 	default:
 		return next, false, fmt.Sprintf("has %d fields, but %s %d", fields, d.standard, width)
 	}
+}
+
+// vacant reports whether a line holds only separators and blanks, as a spreadsheet's empty rows do.
+func (d *dialect) vacant(line string) bool {
+	for i := range len(line) {
+		if b := line[i]; b != d.separator && b != ' ' && b != '\t' && b != '\r' && b != '\n' {
+			return false
+		}
+	}
+	return true
 }
 
 // repeatsHeader reports whether a line, with or without its end, is the header of a file that was joined on.
@@ -52,11 +71,13 @@ func trimLine(line string) string {
 
 // split finds the fields of the row at data[at:] and puts them in row, as far as it has room.
 // It returns their number, where the next row starts, and the fault in the row's quoting if there is one.
-func split(data string, at int, separator byte, row []cell.Cell) (fields, next int, fault string) {
-	pattern := cell.Repeat(separator)
+func (l layout) split(data string, at int, row []cell.Cell) (fields, next int, fault string) {
 	lineEnd := cell.Index(data, at, len(data), '\n')
 	for {
 		var c cell.Cell
+		for l.padded && at < lineEnd && data[at] == ' ' {
+			at++
+		}
 		rest := at
 		if at < lineEnd && data[at] == '"' {
 			closing, form := closingQuote(data, at+1)
@@ -68,15 +89,13 @@ func split(data string, at int, separator byte, row []cell.Cell) (fields, next i
 				lineEnd = cell.Index(data, rest, len(data), '\n')
 			}
 		}
-		end := lineEnd
-		if marks := firstWord(data, rest, pattern); marks != 0 {
-			end = min(rest+cell.First(marks), lineEnd)
-		} else if rest < lineEnd {
-			end = cell.Index(data, rest, lineEnd, separator)
-		}
+		end := cell.Near(data, rest, lineEnd, l.separator)
 		to := end
 		if end == lineEnd {
 			to = cell.TrimCR(data, rest, end)
+		}
+		for l.padded && to > rest && data[to-1] == ' ' {
+			to--
 		}
 		if rest == at {
 			c = bare(at, to)
@@ -93,14 +112,6 @@ func split(data string, at int, separator byte, row []cell.Cell) (fields, next i
 	}
 }
 
-// firstWord marks the first byte that equals pattern in the word at data[at:], if there is a whole word.
-func firstWord(data string, at int, pattern uint64) uint64 {
-	if at+8 > len(data) {
-		return 0
-	}
-	return cell.Equal(cell.Word(data, at), pattern)
-}
-
 func bare(from, to int) cell.Cell {
 	if from == to {
 		return cell.At(from, to, cell.Null)
@@ -111,11 +122,7 @@ func bare(from, to int) cell.Cell {
 // closingQuote returns the offset of the quote that ends the field whose contents start at data[at:], or len(data).
 func closingQuote(data string, at int) (int, cell.Form) {
 	for form := cell.Quoted; ; at, form = at+2, cell.Escaped {
-		if marks := firstWord(data, at, cell.Repeat('"')); marks != 0 {
-			at += cell.First(marks)
-		} else {
-			at = cell.Index(data, at, len(data), '"')
-		}
+		at = cell.Near(data, at, len(data), '"')
 		if at+1 >= len(data) || data[at+1] != '"' {
 			return at, form
 		}

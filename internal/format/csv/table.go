@@ -16,8 +16,8 @@ const sampleRows = 64
 
 // A table is the first rows of an input as one separator splits them, less blank rows and the titles above them.
 type table struct {
-	separator byte
-	rows      []sample
+	layout
+	rows []sample
 }
 
 // A sample is one row of a table.
@@ -34,22 +34,30 @@ type sample struct {
 func bestTable(head string, start int, separators string) *table {
 	var tables []*table
 	for _, separator := range []byte(separators) {
-		t := &table{separator: separator, rows: readSamples(head, start, separator)}
-		t.rows = t.rows[t.titles():]
+		t := readTable(head, start, layout{separator: separator})
+		if len(t.rows) > 0 && t.rows[0].spaced(separator) {
+			t = readTable(head, start, layout{separator: separator, padded: true})
+		}
 		tables = append(tables, t)
 	}
 	return slices.MaxFunc(tables, func(a, b *table) int { return slices.Compare(a.merit(), b.merit()) })
 }
 
-func readSamples(head string, at int, separator byte) (rows []sample) {
+func readTable(head string, start int, l layout) *table {
+	t := &table{layout: l, rows: l.readSamples(head, start)}
+	t.rows = t.rows[t.titles():]
+	return t
+}
+
+func (l layout) readSamples(head string, at int) (rows []sample) {
 	var cells []cell.Cell
 	var parser value.Parser
-	r, afterBlank := reader{decimalComma: separator == ';'}, false
+	r, afterBlank := reader{decimalComma: l.decimalComma()}, false
 	for at < len(head) && len(rows) < sampleRows {
-		n, next, fault := split(head, at, separator, nil)
+		n, next, fault := l.split(head, at, nil)
 		cells = column.Sized(cells, n)
 		clear(cells)
-		split(head, at, separator, cells)
+		l.split(head, at, cells)
 		row := sample{line: head[at:next], next: next, fault: fault, afterBlank: afterBlank}
 		for _, c := range cells {
 			text := c.In(head)
@@ -63,7 +71,7 @@ func readSamples(head string, at int, separator byte) (rows []sample) {
 			row.fields = append(row.fields, strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD"))
 			row.types = append(row.types, shape.Type)
 		}
-		if afterBlank = cell.Blank(strings.ReplaceAll(row.line, string(separator), "")); !afterBlank {
+		if afterBlank = cell.Blank(strings.ReplaceAll(row.line, string(l.separator), "")); !afterBlank {
 			rows = append(rows, row)
 		}
 		at = next
@@ -102,6 +110,9 @@ func (t *table) titles() int {
 	first := comments + slices.IndexFunc(t.rows[comments:], func(row sample) bool {
 		return len(row.fields) == width && !row.lone()
 	})
+	if first >= comments && t.groupsColumns(first) {
+		return first + 1
+	}
 	if first > comments && t.headsTable(first, comments) {
 		return first
 	}
@@ -127,6 +138,17 @@ func (t *table) headsTable(i, top int) bool {
 	default:
 		return len(below) > 0 && !slices.ContainsFunc(t.rows[top:i], func(row sample) bool { return !row.lone() })
 	}
+}
+
+// groupsColumns reports whether row i only names groups of columns, each in a merged cell above the real header.
+func (t *table) groupsColumns(i int) bool {
+	if i+1 == len(t.rows) {
+		return false
+	}
+	groups, header := t.rows[i], t.rows[i+1]
+	named := len(slices.DeleteFunc(slices.Clone(groups.fields), func(field string) bool { return field == "" }))
+	return groups.typed() == 0 && named+2 <= len(groups.fields) && len(header.fields) == len(groups.fields) &&
+		!slices.ContainsFunc(header.types, func(t column.Type) bool { return t != column.Text }) && t.overValues(i+1)
 }
 
 // commonWidth returns the most frequent number of fields above one, the earliest of equals; or 1 if there is none.
@@ -194,10 +216,17 @@ func (s sample) typed() (n int) {
 	return n
 }
 
-func (s sample) fits(width int) bool { return s.fault == "" && (len(s.fields) == width || s.trails(width)) }
+func (s sample) fits(width int) bool {
+	return s.fault == "" && (len(s.fields) == width || s.trails(width))
+}
 
 // trails reports whether the row is so many fields and then a separator.
 func (s sample) trails(width int) bool { return len(s.fields) == width+1 && s.fields[width] == "" }
+
+// spaced reports whether a space follows each of the row's separators, as when a person has typed them.
+func (s sample) spaced(separator byte) bool {
+	return separator != ' ' && len(s.fields) > 1 && strings.Count(s.line, string(separator)+" ") == strings.Count(s.line, string(separator))
+}
 
 // lone reports whether only the first field is filled, as in a title that a spreadsheet padded with separators.
 func (s sample) lone() bool { return strings.Join(s.fields[1:], "") == "" }

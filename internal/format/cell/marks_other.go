@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package cell
+
+const hasVectors = false
+
+func markVectors(_ string, at int, _ *[3]byte, _ *int32, _ int) (n, next int) { return 0, at }
