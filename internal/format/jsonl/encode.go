@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	format.RegisterOutput(format.Output{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson", ".json"}, NewEncoder: encoderFor})
+	format.RegisterOutput(format.Output{Name: "jsonl", Extensions: extensions, NewEncoder: encoderFor})
 }
 
 // An encoder writes an object a row, with a key for every column, NULL or not.
