@@ -160,3 +160,9 @@ func (s *Set) Visit(v *state.Visitor) {
 		d.table.Visit(v)
 	}
 }
+
+// Count returns a group's result for call c, which is a count.
+func (s *Set) Count(c int, record state.Addr) int64 {
+	a := s.members[c].accumulator.(*counter)
+	return *a.heap.Word(record + a.offset)
+}

@@ -30,7 +30,7 @@ func (m *Merger) Add(b *column.Batch, from, to int) {
 
 // Drain passes all that was added to push.
 func (m *Merger) Drain(push func(*column.Batch) error) error {
-	defer m.all.Reset(0)
+	defer m.Reset()
 	n := m.all.Len()
 	shuffled := m.arrange(m.all.Time)
 	for from := 0; from < n; from += m.limit {
@@ -44,6 +44,21 @@ func (m *Merger) Drain(push func(*column.Batch) error) error {
 		}
 	}
 	return nil
+}
+
+// Merged returns all that was added as one batch, whatever the limit. It lasts until Reset.
+func (m *Merger) Merged() *column.Batch {
+	if m.arrange(m.all.Time) {
+		return m.out.Pick(m.all, m.rows)
+	}
+	return m.all
+}
+
+// Reset forgets all that was added.
+func (m *Merger) Reset() {
+	if m.all.Len() > 0 {
+		m.all.Reset(0)
+	}
 }
 
 // arrange leaves the order of times in m.rows, unless they are in order already.

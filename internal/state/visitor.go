@@ -154,3 +154,6 @@ func (v *Visitor) Batch(b *column.Batch) {
 		b.Keep(saved)
 	}
 }
+
+// Measure counts memory that is saved and restored in another form.
+func (v *Visitor) Measure(bytes int) { v.bytes += bytes }

@@ -1,0 +1,152 @@
+// Package dataflow runs a graph of operators on a fixed number of threads.
+//
+// The graph is cut into stages at each point where rows change shard. Each shard of a stage is a task: a coroutine
+// that merges its inputs by time and pushes them through a chain of operators. Tasks are joined by bounded queues,
+// and give up their thread only when a queue is empty or full, so a slow reader slows the input and loses nothing.
+package dataflow
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+)
+
+// ErrStopped is what a queue answers once the run has failed or been cancelled.
+var ErrStopped = errors.New("the query was stopped")
+
+// A Scheduler shares its workers among tasks. Of the tasks that can run it picks the one furthest downstream, which
+// keeps queues short and rows in the cache.
+type Scheduler struct {
+	mu       sync.Mutex
+	work     sync.Cond // idle workers wait here
+	room     sync.Cond // goroutines outside wait here for a queue to have room
+	tasks    []*Task
+	ready    []*Task
+	running  int
+	finished int
+	err      error
+}
+
+// A Task is a coroutine under a scheduler.
+type Task struct {
+	s      *Scheduler
+	rank   int
+	resume func() (struct{}, bool)
+	stop   func()
+	yield  func(struct{}) bool
+	err    error
+	parked bool
+	// stretch, while the task waits for room in a queue that may grow, makes that room.
+	stretch func()
+}
+
+// NewScheduler returns a scheduler with no tasks.
+func NewScheduler() *Scheduler {
+	s := &Scheduler{}
+	s.work.L, s.room.L = &s.mu, &s.mu
+	return s
+}
+
+// Go adds a task, downstream of all that were added before it.
+func (s *Scheduler) Go(body func(*Task) error) {
+	t := &Task{s: s, rank: len(s.tasks)}
+	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+		t.yield = yield
+		t.err = body(t)
+	})
+	s.tasks, s.ready = append(s.tasks, t), append(s.ready, t)
+}
+
+// Run returns when every task has returned, or one has failed, or ctx is done.
+func (s *Scheduler) Run(ctx context.Context, workers int) error {
+	defer context.AfterFunc(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.fail(context.Cause(ctx))
+	})()
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(s.serve)
+	}
+	group.Wait()
+	for _, t := range s.tasks {
+		t.stop()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.fail(ErrStopped)
+	return s.err
+}
+
+func (s *Scheduler) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+	s.work.Broadcast()
+	s.room.Broadcast()
+}
+
+func (s *Scheduler) serve() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.err == nil && s.finished < len(s.tasks) {
+		if len(s.ready) == 0 {
+			if s.running > 0 || !s.breakDeadlock() {
+				s.work.Wait()
+			}
+			continue
+		}
+		t := s.ready[len(s.ready)-1]
+		s.ready = s.ready[:len(s.ready)-1]
+		s.running++
+		s.mu.Unlock()
+		// A task that parks comes back holding the lock, so that nobody resumes it before it has left.
+		if _, parked := t.resume(); !parked {
+			s.mu.Lock()
+			if s.finished++; t.err != nil {
+				s.fail(t.err)
+			}
+		}
+		s.running--
+	}
+	s.work.Broadcast()
+}
+
+// breakDeadlock lets a queue grow when nothing can run. That happens when a stage waits for one input to catch up
+// while the others, which share a source with it, are full.
+func (s *Scheduler) breakDeadlock() bool {
+	for _, t := range s.tasks {
+		if t.parked && t.stretch != nil {
+			t.stretch()
+			s.wake(t)
+			return true
+		}
+	}
+	return false
+}
+
+// wake makes t, which may be nil, ready if it is parked.
+func (s *Scheduler) wake(t *Task) {
+	if t == nil || !t.parked {
+		return
+	}
+	t.parked, t.stretch = false, nil
+	at, _ := slices.BinarySearchFunc(s.ready, t, func(a, b *Task) int { return a.rank - b.rank })
+	s.ready = slices.Insert(s.ready, at, t)
+	s.work.Signal()
+}
+
+// park gives up the thread until the task is woken. The scheduler's lock is held before and after.
+func (t *Task) park() error {
+	if t.s.err != nil {
+		return ErrStopped
+	}
+	t.parked = true
+	resumed := t.yield(struct{}{})
+	if t.s.mu.Lock(); !resumed {
+		return ErrStopped
+	}
+	return nil
+}
