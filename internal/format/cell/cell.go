@@ -107,6 +107,14 @@ func (b *Block) Keep(start int) {
 	b.room--
 }
 
+// KeepAll adds n rows at once, for which there must be room. The caller sets their starts and their cells.
+func (b *Block) KeepAll(n int) (starts []int32, cells []Cell) {
+	had := len(b.out.Starts)
+	b.out.Starts = column.Sized(b.out.Starts, had+n)
+	b.rows, b.room = b.rows+n, b.room-n
+	return b.out.Starts[had:], b.cells[(b.rows-n)*b.width : b.rows*b.width]
+}
+
 // Reject records that the row which starts at the given offset is unreadable as a whole.
 func (b *Block) Reject(start int, reason string) {
 	b.out.Bad = append(b.out.Bad, format.BadRow{Start: start, Field: -1, Reason: reason})

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/format"
+	"github.com/weir-dsms/weir/internal/value"
 )
 
 func TestMarkerKernelsAgreeWithALoop(t *testing.T) {
@@ -18,7 +22,11 @@ func TestMarkerKernelsAgreeWithALoop(t *testing.T) {
 				all = append(all, int32(i))
 			}
 		}
-		vectors := slices.Clone(m.Find(string(text), at, want))
+		found, others := m.Find(string(text), at, want)
+		vectors := slices.Clone(found)
+		if n := len(slices.DeleteFunc(found, func(mark int32) bool { return text[mark] == ',' })); others != n {
+			t.Fatalf("%q from %d: %d others, want %d", text, at, others, n)
+		}
 		for _, got := range [][]int32{vectors, m.marks[:m.markWords(string(text), at, 0, want)]} {
 			if len(got) < min(want, len(all)) || len(got) > len(all) || !slices.Equal(got, all[:len(got)]) {
 				t.Fatalf("%q from %d: got %v, want %d or more of %v", text, at, got, want, all)
@@ -45,6 +53,59 @@ func TestWordsMarkTheFirstByteOfTheirKind(t *testing.T) {
 					t.Errorf("%s(%q) = %#x", name, text, c.marks)
 				}
 			}
+		}
+	}
+}
+
+func TestSkipPlain(t *testing.T) {
+	for b := range 256 {
+		for at := range 70 {
+			text := strings.Repeat("x", at) + string([]byte{byte(b)}) + "\n" + strings.Repeat(" ", PlainSlack)
+			if got, want := SkipPlain(text, 0), at+column.Bit(Unplain(Repeat(byte(b))) == 0); got != want {
+				t.Fatalf("%q: got %d, want %d", text, got, want)
+			}
+		}
+	}
+}
+
+// Each loop gets runs of a value with a few bytes changed. What it takes must fit the type, and mean what a cast says.
+func TestLoopsAgreeWithTheParser(t *testing.T) {
+	for typ, samples := range map[column.Type][]string{
+		column.Int:   {"7", "120", "-4500", "12345678", "1234567890123"},
+		column.Float: {"5", "0.5", "-12.25", "100.001", "1234567.", "-0.000001", "10.5e3"},
+		column.Timestamp: {
+			"2026-01-02 03:04:05", "2026-01-02T23:00:00.120Z", "2026-01-02T03:04:55.123456+01:00", "2026-01-02 03:04:05.123456789",
+			"2026-01-02 24:00:00", "2 January 2026 3:04", "02.01.2026 03:04:05 PM", "2026-03-29 01:59:59.5",
+		},
+	} {
+		r, taken := rand.New(rand.NewPCG(2, 0)), 0
+		for range 2000 {
+			sample, data, cells := samples[r.IntN(len(samples))], "", make([]Cell, 20)
+			for i := range cells {
+				text := []byte(sample)
+				for range min(i, r.IntN(3)) {
+					text[len(text)-1-r.IntN(1+r.IntN(len(text)))] = "00123456789.-:+ \xb0"[r.IntN(17)]
+				}
+				cells[i], data = At(len(data), len(data)+len(text), Bare), data+string(text)
+			}
+			c, got, want := Column{Field: format.Field{Type: typ}}, column.Vector{Type: typ}, column.Vector{Type: typ}
+			got.Reset(len(cells))
+			want.Reset(len(cells))
+			missed := make([]int32, len(cells))
+			missed = missed[:c.fill(data, strip{cells, 1, Bare}, &got, 0, missed)]
+			for i, at := range cells {
+				if slices.Contains(missed, int32(i)) {
+					continue
+				}
+				taken++
+				shape := Number(at.In(data))
+				if !new(value.Parser).Set(&want, i, at.In(data)) || got.Words[i] != want.Words[i] || typ.Numeric() && c.Widens(&shape) {
+					t.Fatalf("%q as %s: got %#x, want %#x", at.In(data), typ, got.Words[i], want.Words[i])
+				}
+			}
+		}
+		if taken < 20_000 {
+			t.Errorf("the loop for %s took only %d values", typ, taken)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"math"
 	"strings"
 	"unsafe"
 
@@ -76,10 +77,6 @@ func fillWords(data string, s strip, out []int64, parse func(string) (int64, boo
 
 func plainBool(s string) (int64, bool) { return int64(len(s)&1 ^ 1), s == "true" || s == "false" }
 
-func fillTimestamps(data string, s strip, out []int64, p *value.Parser, missed []int32) (n int) {
-	return fillWords(data, s, out, func(s string) (int64, bool) { return plainTimestamp(s, p) }, missed)
-}
-
 // lastDigits returns the word that ends at data[to], with its last n bytes turned from digits into their values and
 // the others into zeros. It needs 8 <= to and n <= 8.
 func lastDigits(data string, to, n int) uint64 {
@@ -133,9 +130,39 @@ func fillInts(data string, s strip, out []int64, missed []int32) (n int) {
 // leastOfSize is the least number that has so many digits, none of them a leading zero.
 var leastOfSize = [16]uint64{2: 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
 
+// shortFloat reads the size bytes before data[to], at most eight, if they are digits with perhaps a point among them.
+func shortFloat(data string, to, size int) (float64, bool) {
+	w := lastDigits(data, to, size)
+	point := aboveNine(w) >> 7
+	if point == 0 {
+		x := number(w)
+		return float64(int64(x)), x >= leastOfSize[size&15]
+	}
+	// The digits before the point move up to take its place.
+	before, scale := point-1, 7-First(point)
+	x := number(w&before<<8 | w&^(before<<8|0xff))
+	least := leastOfSize[(size-1)&15]
+	if size-scale == len("0.") {
+		least = 0
+	}
+	ok := point&before == 0 && w&(point*0xff) == point*('.'^'0') && size-scale >= len("0.") && x >= least
+	return float64(int64(x)) / powersOfTen[scale&7], ok // both are exact, so this rounds once
+}
+
+var powersOfTen = [8]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
 func fillFloats(data string, s strip, out []float64, missed []int32) (n int) {
 	for row := range out {
 		if c := s.at(row); c.Form&s.usual != 0 {
+			if to := int(c.To); c.To > c.From && to >= 8 {
+				minus := column.Bit(Byte(data, int(c.From)) == '-')
+				if size := to - int(c.From) - minus; uint(size-1) < 8 {
+					if x, ok := shortFloat(data, to, size); ok {
+						out[row] = math.Float64frombits(math.Float64bits(x) | uint64(minus)<<63)
+						continue
+					}
+				}
+			}
 			if text := c.In(data); plainStart(text) && (len(text) < 19 || strings.IndexByte(text, '.') > 0) {
 				if x, ok := value.ParseFloat(text); ok {
 					out[row] = x

@@ -13,16 +13,22 @@ const stride = 64
 func NewMarker(a, b, c byte) Marker { return Marker{bytes: [3]byte{a, b, c}} }
 
 // Find returns the offsets of the marker's bytes from data[at] on: at least want of them, or else all.
-// The result lasts until the next call.
-func (m *Marker) Find(data string, at, want int) []int32 {
+// They last until the next call. Others is how many of them are not of the marker's first byte.
+func (m *Marker) Find(data string, at, want int) (marks []int32, others int) {
 	if len(m.marks) < want+2*stride {
 		m.marks = make([]int32, want+2*stride)
 	}
 	n := 0
 	if hasVectors {
-		n, at = markVectors(data, at, &m.bytes, &m.marks[0], want)
+		n, others, at = markVectors(data, at, &m.bytes, &m.marks[0], want)
 	}
-	return m.marks[:m.markWords(data, at, n, want)]
+	marks = m.marks[:m.markWords(data, at, n, want)]
+	for _, mark := range marks[n:] {
+		if data[mark] != m.bytes[0] {
+			others++
+		}
+	}
+	return marks, others
 }
 
 // markWords goes on from n marks, and returns how many there then are.

@@ -3,12 +3,16 @@
 #include "textflag.h"
 
 // MATCH sets a bit of mask for each of the 32 bytes at the offset that is one of those in Y0, Y1 and Y2.
+// It adds the number of those in Y1 and Y2 to R11.
 #define MATCH(offset, mask) \
 	VMOVDQU   offset(SI)(BX*1), Y3 \
 	VPCMPEQB  Y3, Y0, Y4           \
 	VPCMPEQB  Y3, Y1, Y5           \
 	VPCMPEQB  Y3, Y2, Y3           \
-	VPOR      Y4, Y5, Y4           \
+	VPOR      Y3, Y5, Y3           \
+	VPMOVMSKB Y3, mask             \
+	POPCNTL   mask, mask           \
+	ADDQ      mask, R11            \
 	VPOR      Y4, Y3, Y3           \
 	VPMOVMSKB Y3, mask
 
@@ -22,8 +26,8 @@
 // Marks are written eight at a time, however few there are, because a branch on their number would be mispredicted.
 // The next stride overwrites the surplus.
 //
-// func markVectors(data string, at int, bytes *[3]byte, marks *int32, want int) (n, next int)
-TEXT ·markVectors(SB), NOSPLIT, $0-64
+// func markVectors(data string, at int, bytes *[3]byte, marks *int32, want int) (n, others, next int)
+TEXT ·markVectors(SB), NOSPLIT, $0-72
 	MOVQ         data_base+0(FP), SI
 	MOVQ         data_len+8(FP), R8
 	MOVQ         at+16(FP), BX
@@ -35,6 +39,7 @@ TEXT ·markVectors(SB), NOSPLIT, $0-64
 	VPBROADCASTB 2(AX), Y2
 	SUBQ         $64, R8
 	XORL         CX, CX
+	XORL         R11, R11
 
 stride:
 	CMPQ    BX, R8
@@ -68,5 +73,50 @@ eight:
 done:
 	VZEROUPPER
 	MOVQ CX, n+48(FP)
-	MOVQ BX, next+56(FP)
+	MOVQ R11, others+56(FP)
+	MOVQ BX, next+64(FP)
+	RET
+
+// UNPLAIN sets a bit of mask for each of the 16 bytes at the offset that Unplain would mark. As signed numbers, both
+// the control characters and the bytes that are not ASCII are less than a space.
+#define UNPLAIN(offset, mask) \
+	MOVOU    offset(SI)(BX*1), X3 \
+	MOVO     X3, X4               \
+	MOVO     X2, X5               \
+	PCMPGTB  X3, X5               \
+	PCMPEQB  X0, X3               \
+	PCMPEQB  X1, X4               \
+	POR      X4, X3               \
+	POR      X5, X3               \
+	PMOVMSKB X3, mask
+
+#define SIXTEEN(name, word) \
+	DATA  name<>+0(SB)/8, $word \
+	DATA  name<>+8(SB)/8, $word \
+	GLOBL name<>(SB), RODATA|NOPTR, $16
+
+SIXTEEN(quotes, 0x2222222222222222)
+SIXTEEN(backslashes, 0x5c5c5c5c5c5c5c5c)
+SIXTEEN(spaces, 0x2020202020202020)
+
+// This needs only SSE2, which every amd64 processor has.
+//
+// func SkipPlain(data string, at int) int
+TEXT ·SkipPlain(SB), NOSPLIT, $0-32
+	MOVQ  data_base+0(FP), SI
+	MOVQ  at+16(FP), BX
+	MOVOU quotes<>(SB), X0
+	MOVOU backslashes<>(SB), X1
+	MOVOU spaces<>(SB), X2
+
+more:
+	UNPLAIN(0, AX)
+	UNPLAIN(16, DX)
+	ADDQ $32, BX
+	SHLL $16, DX
+	ORL  DX, AX
+	JZ   more
+	TZCNTL AX, AX // which is BSF to older processors
+	LEAQ -32(BX)(AX*1), AX
+	MOVQ AX, ret+24(FP)
 	RET

@@ -20,11 +20,6 @@ func Word(s string, i int) uint64 {
 // Byte returns s[i]. It checks no bounds: the caller must know that the byte exists.
 func Byte(s string, i int) byte { return *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i)) }
 
-// Slice returns s[from:to]. It checks no bounds: the caller must know that they hold, and that from < len(s).
-func Slice(s string, from, to int) string {
-	return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), from)), to-from)
-}
-
 // Repeat returns the word whose every byte is b.
 func Repeat(b byte) uint64 { return uint64(b) * ones }
 
@@ -33,6 +28,9 @@ func Equal(w, pattern uint64) uint64 {
 	w ^= pattern
 	return (w - ones) &^ w & highs
 }
+
+// PlainSlack is how far SkipPlain may read past the byte that it stops at.
+const PlainSlack = 32
 
 // Unplain marks the first byte of w that is a quote, a backslash, a control character or not ASCII.
 // Marks after the first may be false.

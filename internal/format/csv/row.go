@@ -31,12 +31,10 @@ func (d *dialect) readRow(data string, at int, row []cell.Cell) (next int, skip 
 	fields, next, reason := d.split(data, at, row)
 	width := len(d.names)
 	switch {
-	case d.repeatsHeader(data[at:next]):
+	case d.passedOver(data[at:next]):
 		return next, true, ""
 	case reason != "":
 		return next, false, reason
-	case d.vacant(data[at:next]):
-		return next, true, ""
 	case fields == width:
 		return next, false, ""
 	case fields == width+1 && d.trailing && row[width].Form == cell.Null:
@@ -47,6 +45,8 @@ func (d *dialect) readRow(data string, at int, row []cell.Cell) (next int, skip 
 		return next, false, fmt.Sprintf("has %d fields, but %s %d", fields, d.standard, width)
 	}
 }
+
+func (d *dialect) passedOver(line string) bool { return d.vacant(line) || d.repeatsHeader(line) }
 
 // vacant reports whether a line holds only separators and blanks, as a spreadsheet's empty rows do.
 func (d *dialect) vacant(line string) bool {

@@ -1,31 +1,53 @@
 package csv
 
-import "github.com/weir-dsms/weir/internal/format/cell"
+import (
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/format/cell"
+)
 
 // syntax is one decoder's cell.Syntax. A row has a cell for each column, and one for what follows a trailing separator.
 type syntax struct {
 	*dialect
 	reader
 	marker cell.Marker // of separators, line feeds and quotes
+	wanted []int       // the columns that are decoded
 	// suspect holds the bytes with which an empty row or a repeated header can start.
 	suspect [256]bool
 }
 
-func newSyntax(d *dialect) *syntax {
+func newSyntax(d *dialect, columns []cell.Column) *syntax {
 	s := &syntax{dialect: d, reader: reader{decimalComma: d.decimalComma()}, marker: cell.NewMarker(d.separator, '\n', '"')}
+	for _, c := range columns {
+		s.wanted = append(s.wanted, c.Slot)
+	}
+	slices.Sort(s.wanted)
+	s.wanted = slices.Compact(s.wanted)
 	for _, b := range []byte(" \t\r\n" + string(d.separator) + cell.BOM[:1] + d.header[:min(1, len(d.header))]) {
 		s.suspect[b] = true
 	}
 	return s
 }
 
-// Split finds the marks of a block's rows in one pass. Most rows can be read off those; readRow takes the others.
+// Split finds the marks of a block's rows in one pass, and then takes the cheapest way that fits: the whole block
+// at once if it is a plain grid, else a row at a time from the marks, and readRow for what is left.
 func (s *syntax) Split(data string, at int, b *cell.Block) int {
+	width := len(s.names)
 	for at < len(data) && !b.Full() {
-		marks := s.marker.Find(data, at, b.Room()*len(s.names))
-		for more := true; more; more = len(marks) >= len(s.names) && at < len(data) && !b.Full() {
-			if at, marks = s.plainRows(data, at, marks, b); at == len(data) || b.Full() {
-				break
+		var marks []int32
+		if width > 0 && !s.padded {
+			var others int
+			marks, others = s.marker.Find(data, at, b.Room()*width)
+			if rows := min(b.Room(), len(marks)/width); rows > 0 && s.isGrid(data, at, marks, rows, others) {
+				at = s.addGrid(data, at, marks[:rows*width], b)
+				continue
+			}
+		}
+		for first := true; at < len(data) && !b.Full() && (first || len(marks) >= 3*width); first = false {
+			if used := s.markedRow(data, at, marks, b.Row()); used > 0 {
+				b.Keep(at)
+				at, marks = int(marks[used-1])+1, marks[used:]
+				continue
 			}
 			next, skip, reason := s.readRow(data, at, b.Row())
 			b.Add(at, skip, reason)
@@ -37,26 +59,102 @@ func (s *syntax) Split(data string, at int, b *cell.Block) int {
 	return at
 }
 
-// plainRows adds rows for as long as they hold data in the right number of fields, and no quote.
-// It returns where it stopped, and the marks from there on.
-func (s *syntax) plainRows(data string, at int, marks []int32, b *cell.Block) (int, []int32) {
-	last, separator := len(s.names)-1, s.separator
-	for last >= 0 && !s.padded && len(marks) > last && !b.Full() {
-		row, from, odd := b.Row()[:last+1], int32(at), byte(0)
-		for i, to := range marks[:last] {
-			odd |= cell.Byte(data, int(to)) ^ separator
-			row[i], from = bare(int(from), int(to)), to+1
+// holdsData reports whether the line from data[at] to the line feed at data[end] is neither empty nor a header.
+func (s *syntax) holdsData(data string, at, end int) bool {
+	return !s.suspect[cell.Byte(data, at)] || !s.passedOver(data[at:end+1])
+}
+
+// isGrid reports whether the first rows hold data in the right number of fields, and no quote. Others is the number of
+// marks that are not separators. If the line feeds that must end the rows account for them all, none need be looked at.
+func (s *syntax) isGrid(data string, at int, marks []int32, rows, others int) bool {
+	width := len(s.names)
+	for _, mark := range marks[rows*width:] {
+		if data[mark] != s.separator {
+			others--
 		}
-		end := int(marks[last])
-		if odd|(cell.Byte(data, end)^'\n') != 0 {
-			break
-		}
-		if line := data[at : end+1]; s.suspect[line[0]] && (s.vacant(line) || s.repeatsHeader(line)) {
-			break
-		}
-		row[last] = bare(int(from), cell.TrimCR(data, int(from), end))
-		b.Keep(at)
-		at, marks = end+1, marks[last+1:]
 	}
-	return at, marks
+	if others != rows {
+		return false
+	}
+	marks = marks[:rows*width]
+	for i := width - 1; uint(i) < uint(len(marks)); i += width {
+		end := int(marks[i])
+		if cell.Byte(data, end) != '\n' || s.suspect[cell.Byte(data, at)] && !s.holdsData(data, at, end) {
+			return false
+		}
+		at = end + 1
+	}
+	return true
+}
+
+// addGrid adds the rows of a grid, with cells for the wanted columns only, and returns where the next row starts.
+func (s *syntax) addGrid(data string, at int, marks []int32, b *cell.Block) int {
+	width := len(s.names)
+	starts, cells := b.KeepAll(len(marks) / width)
+	for row := range starts {
+		starts[row], at = int32(at), int(marks[row*width+width-1])+1
+	}
+	for _, i := range s.wanted {
+		first := starts[0]
+		if i > 0 {
+			first = marks[i-1] + 1
+		}
+		cells[i] = bare(int(first), int(marks[i]))
+		between(cells[i:], marks[i:], width)
+	}
+	if last := width - 1; slices.Contains(s.wanted, last) {
+		for i := last; i < len(cells); i += width + 1 {
+			if c := &cells[i]; c.Form == cell.Bare && cell.Byte(data, int(c.To)-1) == '\r' {
+				*c = bare(int(c.From), int(c.To)-1)
+			}
+		}
+	}
+	return at
+}
+
+// between sets one column's cells, from its second row on, to the text between two marks. Both slices start at the
+// column's place in the first row.
+func between(cells []cell.Cell, marks []int32, width int) {
+	for m, c := width, width+1; m < len(marks); m, c = m+width, c+width+1 {
+		cells[c] = bare(int(marks[m-1])+1, int(marks[m]))
+	}
+}
+
+// markedRow sets row to the cells of the row at data[at:] and returns how many marks it has, provided that it holds
+// data in the right number of fields, with no quotes but those round a whole field. Otherwise it returns 0.
+func (s *syntax) markedRow(data string, at int, marks []int32, row []cell.Cell) (used int) {
+	from, last := at, len(s.names)-1
+	for i := 0; used < len(marks); i++ {
+		to := int(marks[used])
+		end, quoted := to, cell.Byte(data, to) == '"'
+		if quoted {
+			for used++; used < len(marks) && cell.Byte(data, int(marks[used])) != '"'; {
+				used++
+			}
+			if used++; to != from || used >= len(marks) {
+				return 0
+			}
+			row[i] = cell.At(from+1, int(marks[used-1]), cell.Quoted)
+			from, to = int(marks[used-1])+1, int(marks[used])
+			end = to
+		}
+		used++
+		if i == last {
+			to = cell.TrimCR(data, from, to)
+		}
+		if !quoted {
+			row[i] = bare(from, to)
+		} else if to != from {
+			return 0
+		}
+		switch b := cell.Byte(data, end); {
+		case i < last && b == s.separator:
+			from = end + 1
+		case i == last && b == '\n' && s.holdsData(data, at, end):
+			return used
+		default:
+			return 0
+		}
+	}
+	return 0
 }

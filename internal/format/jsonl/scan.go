@@ -113,7 +113,13 @@ func (s *scanner) object(n *node, data string, at int, cells []cell.Cell, depth 
 		// Plain strings and plain numbers are nearly all values, and take no call.
 		c := &cells[l.slot]
 		if first := cell.Byte(data, at); first == '"' {
-			if end := skipPlain(data, at+1); cell.Byte(data, end) == '"' {
+			var end int
+			if marks := cell.Unplain(cell.Word(data, at+1)); marks != 0 {
+				end = at + 1 + cell.First(marks)
+			} else {
+				end = cell.SkipPlain(data, at+9)
+			}
+			if cell.Byte(data, end) == '"' {
 				*c, at = cell.At(at+1, end, cell.Quoted), end+1
 				continue
 			}
