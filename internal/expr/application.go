@@ -55,7 +55,7 @@ func (a *application) run(b *column.Batch, idle []bool) {
 		}
 	}
 	n.faults.nullify(out)
-	a.frame.Failures = a.frame.Failures[:0]
+	a.frame.Reset()
 	a.kernel.Run(&a.frame)
 	for _, failure := range a.frame.Failures {
 		n.faults = append(n.faults, fault{Failure: failure, origin: a})

@@ -1,7 +1,9 @@
 package calendar
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weir-dsms/weir/internal/value"
@@ -33,6 +35,9 @@ const (
 
 // Readable returns an error if Read cannot follow the template.
 func (t *Template) Readable() error {
+	if !slices.ContainsFunc(t.items, func(it item) bool { return it.Of != nil }) {
+		return errors.New("the template has no codes; write one like 'YYYY-MM-DD HH24:MI:SS'")
+	}
 	for _, it := range t.items {
 		if it.slot == unreadable {
 			return fmt.Errorf("%s can be printed but not read; give the year, and the month and day or DDD", it.name)
@@ -50,9 +55,9 @@ type reading struct {
 }
 
 // Read parses a time as leniently as PostgreSQL does: blanks are skipped, any separator stands for any other,
-// and the text may stop early or go on.
+// and the text may stop after any field or go on.
 func (t *Template) Read(s string) (int64, bool) {
-	r := reading{rest: s}
+	r := reading{rest: s, parts: [slots]int64{slotYear: 1, slotMonth: 1, slotDay: 1}}
 	for i := 0; i < len(t.items) && r.rest != ""; i++ {
 		it := &t.items[i]
 		if it.Of == nil {
@@ -149,17 +154,21 @@ func (r *reading) offset(withMinutes bool) bool {
 
 func (r *reading) date() (days int64, ok bool) {
 	p := &r.parts
-	y, m, d := int(max(p[slotYear], 1)), int(max(p[slotMonth], p[slotMonthIndex]+1)), int(max(p[slotDay], 1))
-	if r.seen[slotDayOfYear] {
-		days = value.Days(y, 1, int(p[slotDayOfYear]))
-		return days, y <= 9999 && year(days*value.MicrosPerDay) == int64(y)
+	if r.seen[slotMonthIndex] {
+		p[slotMonth] = p[slotMonthIndex] + 1
 	}
-	return Date(int64(y), int64(m), int64(d))
+	if r.seen[slotDayOfYear] {
+		days, ok = Date(p[slotYear], 1, 1)
+		days += p[slotDayOfYear] - 1
+		return days, ok && year(days*value.MicrosPerDay) == p[slotYear]
+	}
+	return Date(p[slotYear], p[slotMonth], p[slotDay])
 }
 
 func (r *reading) time() (int64, bool) {
 	p := &r.parts
 	days, ok := r.date()
+	ok = ok && r.seen != [slots]bool{}
 	if r.seen[slotHour12] || r.seen[slotAfternoon] {
 		h := max(p[slotHour], p[slotHour12])
 		ok = ok && h >= 1 && h <= 12

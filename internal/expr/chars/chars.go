@@ -23,6 +23,9 @@ func starts(w uint64) int64 { return int64(word - bits.OnesCount64(w&^(w<<1)&hig
 
 // Count returns the number of characters in s.
 func Count(s string) (n int64) {
+	for ; len(s) >= 4*word && (load(s)|load(s[word:])|load(s[2*word:])|load(s[3*word:]))&highBits == 0; s = s[4*word:] {
+		n += 4 * word
+	}
 	for ; len(s) >= word; s = s[word:] {
 		n += starts(load(s))
 	}
@@ -47,6 +50,24 @@ func Offset(s string, n int64) int {
 		}
 	}
 	return at
+}
+
+// After returns what follows the nth c in s, and whether there are so many. It beats a search for each
+// when they are close together, as delimiters are.
+func After(s string, c byte, n int64) (string, bool) {
+	const lowBits = 0x7f * eachByte
+	for ; n > 0 && len(s) >= word; s = s[word:] {
+		w := load(s) ^ uint64(c)*eachByte
+		for hits := ^(w&lowBits + lowBits | w) & highBits; hits != 0; hits &= hits - 1 { // the bytes that are zero
+			if n--; n == 0 {
+				return s[bits.TrailingZeros64(hits)/8+1:], true
+			}
+		}
+	}
+	for ; n > 0 && s != ""; s = s[1:] {
+		n -= int64(column.Bit(s[0] == c))
+	}
+	return s, n == 0
 }
 
 // AppendLower appends s in lower case.

@@ -108,7 +108,7 @@ func Member(value, key string) (member string, found bool) {
 
 // Spells reports whether a quoted string stands for text.
 func Spells(quoted, text string) bool {
-	if len(quoted) < len(text)+2 {
+	if len(quoted) < len(text)+2 || text != "" && quoted[1] != text[0] && quoted[1] != '\\' {
 		return false
 	}
 	if plain, ok := Plain(quoted); ok {

@@ -33,7 +33,7 @@ func Has(in, text string) bool {
 	case Array:
 		return anyElement(in, func(element string) bool { return Kind(element) == String && Spells(element, text) })
 	}
-	return Kind(in) == String && Spells(in, text)
+	return Kind(in) == String && Spells(strings.TrimSpace(in), text)
 }
 
 func anyElement(array string, test func(string) bool) bool {

@@ -15,6 +15,12 @@ const MaxText = 64 << 20
 // TooLong is the fault of a result above MaxText.
 const TooLong Fault = "the result would be longer than 64 MB"
 
+// maxBatchText is the most bytes that a call may build for one batch. Rows within MaxText could otherwise
+// add up to more memory than any machine has.
+const maxBatchText = 1 << 30
+
+const batchTooLong Fault = "the results for one batch would be longer than 1 GB; lower --batch-rows"
+
 // Truth returns b as a BOOLEAN's word.
 func Truth(b bool) int64 { return int64(column.Bit(b)) }
 
@@ -182,7 +188,9 @@ func (f *Frame) SetText(i int, text []byte, fault Fault) {
 		f.Fail(i, fault)
 	case len(text) > MaxText:
 		f.Fail(i, TooLong)
+	case len(text) > maxBatchText-f.built:
+		f.Fail(i, batchTooLong)
 	default:
-		f.Out.Texts[i] = f.Out.Arena.Keep(text)
+		f.Out.Texts[i], f.built = f.Out.Arena.Keep(text), f.built+len(text)
 	}
 }

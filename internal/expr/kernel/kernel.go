@@ -27,7 +27,12 @@ type Frame struct {
 	Out *column.Vector
 	// Failures are in ascending order of row, so rows must be failed in that order.
 	Failures []Failure
+	// built counts the bytes of the texts given to SetText.
+	built int
 }
+
+// Reset readies f for another batch.
+func (f *Frame) Reset() { f.Failures, f.built = f.Failures[:0], 0 }
 
 // A Failure is a row that has no answer, and why.
 type Failure struct {

@@ -77,7 +77,7 @@ func (s *switcher) runRows(f *Frame, from, to int) {
 	}
 	part := s.frame.Out
 	part.Reset(to - from)
-	s.frame.Failures = s.frame.Failures[:0]
+	s.frame.Reset()
 	s.kernelFor(f, from).Run(&s.frame)
 	for _, failure := range s.frame.Failures {
 		f.Fail(from+int(failure.Row), failure.Fault)
@@ -87,7 +87,7 @@ func (s *switcher) runRows(f *Frame, from, to int) {
 		case part.IsNull(i):
 			f.Out.SetNull(from + i)
 		case part.Type.Storage() == column.Varying:
-			f.Out.Texts[from+i] = f.Out.Arena.Copy(part.Texts[i])
+			f.SetText(from+i, column.ViewBytes(part.Texts[i]), OK)
 		case part.Type.Storage() == column.Wide:
 			f.Out.Wides[from+i] = part.Wides[i]
 		default:

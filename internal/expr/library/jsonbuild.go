@@ -2,7 +2,6 @@ package library
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -166,13 +165,13 @@ func joinArray(dst []byte, j, separator string) ([]byte, kernel.Fault) {
 
 // logfmtParser accepts every line: a quote that is not closed runs to the end.
 func logfmtParser(kernel.Site) kernel.Kernel {
-	const blanks = " \t\r\n"
+	isBlank := func(r rune) bool { return r <= ' ' }
 	var text []byte
 	return rewriting(func(dst []byte, line string) []byte {
 		dst = append(dst, '{')
-		for line = strings.TrimLeft(line, blanks); line != ""; line = strings.TrimLeft(line, blanks) {
-			end := slices.IndexFunc(column.ViewBytes(line), func(c byte) bool { return c <= ' ' })
-			if end <= 0 {
+		for line = strings.TrimLeftFunc(line, isBlank); line != ""; line = strings.TrimLeftFunc(line, isBlank) {
+			end := strings.IndexFunc(line, isBlank)
+			if end < 0 {
 				end = len(line)
 			}
 			key, bare, paired := strings.Cut(line[:end], "=")

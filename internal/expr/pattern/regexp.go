@@ -27,10 +27,13 @@ type Regexp struct {
 // unbounded is longer than any text.
 const unbounded = 1 << 30
 
+// respell gives PostgreSQL's escapes for the edges of words and of the text their RE2 names.
+var respell = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\Y`, `\B`, `\Z`, `\z`)
+
 // Compile reads an RE2 pattern in which, as in PostgreSQL, a dot matches a newline. The flags are
 // i (ignore case), c (heed it), n or m (lines count for dot, ^ and $), s (they do not) and q (no special characters).
 func Compile(pattern, flags string) (*Regexp, error) {
-	source, fold, lines := pattern, "", "s"
+	source, fold, lines := respell.Replace(pattern), "", "s"
 	for _, flag := range flags {
 		switch flag {
 		case 'i':
