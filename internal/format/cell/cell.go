@@ -84,7 +84,7 @@ type Syntax interface {
 
 // A Block holds the cells of a run of rows, few enough that they and their bytes stay in the fastest cache.
 type Block struct {
-	cells []Cell // row after row
+	cells []Cell // row after row, and one to spare for a strip to step onto
 	width int    // cells in a row
 	rows  int    // rows kept
 	room  int    // rows that may still be kept or rejected

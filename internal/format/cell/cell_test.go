@@ -57,17 +57,6 @@ func TestWordsMarkTheFirstByteOfTheirKind(t *testing.T) {
 	}
 }
 
-func TestSkipPlain(t *testing.T) {
-	for b := range 256 {
-		for at := range 70 {
-			text := strings.Repeat("x", at) + string([]byte{byte(b)}) + "\n" + strings.Repeat(" ", PlainSlack)
-			if got, want := SkipPlain(text, 0), at+column.Bit(Unplain(Repeat(byte(b))) == 0); got != want {
-				t.Fatalf("%q: got %d, want %d", text, got, want)
-			}
-		}
-	}
-}
-
 // Each loop gets runs of a value with a few bytes changed. What it takes must fit the type, and mean what a cast says.
 func TestLoopsAgreeWithTheParser(t *testing.T) {
 	for typ, samples := range map[column.Type][]string{
@@ -75,7 +64,7 @@ func TestLoopsAgreeWithTheParser(t *testing.T) {
 		column.Float: {"5", "0.5", "-12.25", "100.001", "1234567.", "-0.000001", "10.5e3"},
 		column.Timestamp: {
 			"2026-01-02 03:04:05", "2026-01-02T23:00:00.120Z", "2026-01-02T03:04:55.123456+01:00", "2026-01-02 03:04:05.123456789",
-			"2026-01-02 24:00:00", "2 January 2026 3:04", "02.01.2026 03:04:05 PM", "2026-03-29 01:59:59.5",
+			"2026-01-02 24:00:00", "2 January 2026 3:04", "02.01.2026 03:04:05 PM", "2026-03-29 01:59:59.5", "02/Jan/2026:03:04:05 +0100",
 		},
 	} {
 		r, taken := rand.New(rand.NewPCG(2, 0)), 0
@@ -92,7 +81,7 @@ func TestLoopsAgreeWithTheParser(t *testing.T) {
 			got.Reset(len(cells))
 			want.Reset(len(cells))
 			missed := make([]int32, len(cells))
-			missed = missed[:c.fill(data, strip{cells, 1, Bare}, &got, 0, missed)]
+			missed = missed[:c.fill(data, newStrip(append(cells, Cell{}), 1, Bare), &got, 0, missed)]
 			for i, at := range cells {
 				if slices.Contains(missed, int32(i)) {
 					continue

@@ -32,7 +32,7 @@ func NewDecoder(syntax Syntax, columns []Column, width int) format.Decoder {
 		syntax:  syntax,
 		columns: columns,
 		hasText: slices.ContainsFunc(columns, func(c Column) bool { return c.Type == column.Text }),
-		block:   Block{cells: make([]Cell, rows*width), width: width},
+		block:   Block{cells: make([]Cell, (rows+1)*width), width: width},
 		missed:  make([]int32, rows),
 		misfit:  make([]bool, rows),
 	}
@@ -64,7 +64,7 @@ func (d *decoder) convert(data string, valid bool, out *format.Rows) {
 	for field := range d.columns {
 		c, v := &d.columns[field], &out.Cols[field]
 		v.Resize(first + b.rows)
-		cells := strip{cells: b.cells[c.Slot:], stride: b.width, usual: c.Usual}
+		cells := newStrip(b.cells[c.Slot:], b.width, c.Usual)
 		if !valid && c.Type == column.Text {
 			cells.usual = Absent
 		}

@@ -1,5 +1,11 @@
 package cell
 
+import (
+	"unsafe"
+
+	"github.com/weir-dsms/weir/internal/column"
+)
+
 // A Marker finds every place of three bytes in one pass, which for short fields costs far less than a search for each.
 type Marker struct {
 	bytes [3]byte
@@ -48,6 +54,19 @@ func (m *Marker) markWords(data string, at, n, want int) int {
 		}
 	}
 	return n
+}
+
+// Between sets a column's cells, from its second row on, to the bare text between a mark and the one before, or to NULL
+// if there is none. Both slices start at the column's place in the first row, and have so many elements a row.
+func Between(cells []Cell, cellStride int, marks []int32, markStride int) {
+	rows := (len(marks) - 1) / markStride
+	_ = cells[rows*cellStride]
+	c, m := unsafe.Pointer(&cells[0]), unsafe.Pointer(&marks[0])
+	for range rows {
+		c, m = unsafe.Add(c, cellStride*int(unsafe.Sizeof(Cell{}))), unsafe.Add(m, markStride*4)
+		from, to := *(*int32)(unsafe.Add(m, -4))+1, *(*int32)(m)
+		*(*Cell)(c) = Cell{From: from, To: to, Form: Bare - (Bare-Null)*Form(column.Bit(from == to))}
+	}
 }
 
 // nonZero sets the high bit of exactly those bytes of w that are not zero.

@@ -10,9 +10,3 @@ var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 //
 //go:noescape
 func markVectors(data string, at int, bytes *[3]byte, marks *int32, want int) (n, others, next int)
-
-// SkipPlain returns the offset of the first byte from at on that Unplain would mark. It checks no bounds: the caller
-// must know that there is one, with PlainSlack bytes after it.
-//
-//go:noescape
-func SkipPlain(data string, at int) int

@@ -10,6 +10,7 @@ import "github.com/weir-dsms/weir/internal/value"
 // Those digits side by side are the microseconds since the minute began, so one conversion of a word gives the time.
 type timeMould struct {
 	size           int
+	minute         [2]uint64
 	pattern, fixed [2]uint64 // the rest with zeros for its digits, and the bytes of it that may not vary
 	digits         [2]uint64
 }
@@ -48,39 +49,58 @@ func endsWithMinute(s string) bool {
 // fillTimestamps parses one value of each minute in full, and gets the others from that.
 func fillTimestamps(data string, s strip, out []int64, p *value.Parser, missed []int32) (n int) {
 	m := timeMould{size: -1}
-	if c := s.at(0); c.Form&s.usual != 0 {
-		m = mouldOf(c.In(data))
+	if s.first.Form&s.usual != 0 {
+		m = mouldOf(s.first.In(data))
 	}
-	var minute struct {
-		head, tail uint64
-		start      int64
-		known      bool
-	}
-	for row := range out {
-		c := s.at(row)
-		from, micros := int(c.From), int64(value.MicrosPerMinute)
-		if c.Form&s.usual != 0 && int(c.To)-from == m.size && from+mouldLen <= len(data) {
-			low, high := Word(data, from+minuteLen)^m.pattern[0], Word(data, from+minuteLen+8)^m.pattern[1]
-			seconds := low & m.digits[0]
-			seconds = seconds>>8&0xffff | seconds>>32<<16 | high&m.digits[1]<<48
-			if low&m.fixed[0]|high&m.fixed[1]|aboveNine(seconds) == 0 {
-				micros = int64(number(seconds))
-				if micros < value.MicrosPerMinute && Word(data, from) == minute.head && Word(data, from+8) == minute.tail && minute.known {
-					out[row] = minute.start + micros
-					continue
-				}
+	var last string // of the row before, which in a busy log is often the same
+	for row := 0; row < len(out); row++ {
+		c, text, ok := s.at(row), "", false
+		if c.Form&s.usual != 0 {
+			if text = c.In(data); text == last && text != "" {
+				out[row] = out[row-1]
+				continue
 			}
+			out[row], ok = plainTimestamp(text, p)
 		}
-		ok := c.Form&s.usual != 0
-		if ok {
-			out[row], ok = plainTimestamp(c.In(data), p)
-		}
-		if !ok {
+		switch last = ""; {
+		case !ok:
 			missed[n] = int32(row)
 			n++
-		} else if micros < value.MicrosPerMinute && endsWithMinute(c.In(data)) {
-			minute.head, minute.tail, minute.start, minute.known = Word(data, from), Word(data, from+8), out[row]-micros, true
+		case len(text) != m.size:
+			last = text
+		case row+1 < len(out) && sameMinute(data, c, s.after(c)) && endsWithMinute(text):
+			// The mould finds this value's own seconds too, and what they leave is the start of its minute.
+			m.minute = [2]uint64{Word(text, 0), Word(text, 8)}
+			if rest, at := (strip{c, s.stride, s.usual}), out[row]; m.fill(data, rest, 0, out[row:row+1]) == 1 {
+				row += m.fill(data, rest, at-out[row], out[row:]) - 1
+			}
 		}
 	}
 	return n
+}
+
+// sameMinute is a quick guess at whether the mould is worth setting to a value, which it is not if rows are in no order.
+func sameMinute(data string, c, next *Cell) bool {
+	return next.Form == c.Form && next.To-next.From == c.To-c.From && Word(data, int(c.From)+8) == Word(data, int(next.From)+8)
+}
+
+// fill sets rows for as long as they match the mould, whose minute begins at start, and returns their number.
+func (m *timeMould) fill(data string, s strip, start int64, out []int64) int {
+	c, last := s.first, len(data)-mouldLen
+	for row := range out {
+		from := int(c.From)
+		if c.Form&s.usual == 0 || int(c.To)-from != m.size || from > last {
+			return row
+		}
+		low, high := Word(data, from+minuteLen)^m.pattern[0], Word(data, from+minuteLen+8)^m.pattern[1]
+		digits := low & m.digits[0]
+		digits = uint64(uint16(digits>>8)) | digits>>32<<16 | high&m.digits[1]<<48
+		micros := number(digits)
+		if (Word(data, from)^m.minute[0])|(Word(data, from+8)^m.minute[1])|low&m.fixed[0]|high&m.fixed[1]|aboveNine(digits) != 0 ||
+			micros >= value.MicrosPerMinute {
+			return row
+		}
+		out[row], c = start+int64(micros), s.after(c)
+	}
+	return len(out)
 }

@@ -29,9 +29,6 @@ func Equal(w, pattern uint64) uint64 {
 	return (w - ones) &^ w & highs
 }
 
-// PlainSlack is how far SkipPlain may read past the byte that it stops at.
-const PlainSlack = 32
-
 // Unplain marks the first byte of w that is a quote, a backslash, a control character or not ASCII.
 // Marks after the first may be false.
 func Unplain(w uint64) uint64 {

@@ -82,19 +82,3 @@ func TestEncodeAgainstStandardReader(t *testing.T) {
 		t.Errorf("the rows did not read back: %v", err)
 	}
 }
-
-func BenchmarkEncode(b *testing.B) {
-	const rows = 1024
-	columns := []column.Field{{Name: "ts", Type: column.Timestamp}, {Name: "id", Type: column.Int}, {Name: "price", Type: column.Float}, {Name: "url", Type: column.Text}}
-	batch := column.NewBatch(column.Types(columns))
-	batch.Reset(rows)
-	for i := range int64(rows) {
-		batch.Cols[0].Words[i], batch.Cols[1].Words[i] = 1767225600_000_000+i*1000, i*7919
-		batch.Cols[2].Floats()[i], batch.Cols[3].Texts[i] = float64(i*31)/100, "https://example.com/items/1234?channel=5"
-	}
-	e, out := encoderFor(columns), []byte(nil)
-	for b.Loop() {
-		out = e.Encode(out[:0], batch.Cols, rows)
-	}
-	b.ReportMetric(float64(b.N)*rows/b.Elapsed().Seconds(), "rows/s")
-}

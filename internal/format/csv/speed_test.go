@@ -21,6 +21,8 @@ func BenchmarkDecode(b *testing.B) {
 	in.Benchmark(b, "bids/all")
 }
 
+func BenchmarkEncode(b *testing.B) { formattest.BenchmarkEncode(b, "csv") }
+
 func TestDecodeDoesNotAllocate(t *testing.T) {
 	for _, layout := range []string{"%s,%d,%d,%s,%.2f", "\"%s\", %d,-%d,\"é\n\"\"%s\"\"\",%e\r", "%s,%d,NA%.0[4]s,%[4]s,"} {
 		in := narrow(t, layout)

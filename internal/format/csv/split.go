@@ -91,8 +91,8 @@ func (s *syntax) isGrid(data string, at int, marks []int32, rows, others int) bo
 func (s *syntax) addGrid(data string, at int, marks []int32, b *cell.Block) int {
 	width := len(s.names)
 	starts, cells := b.KeepAll(len(marks) / width)
-	for row := range starts {
-		starts[row], at = int32(at), int(marks[row*width+width-1])+1
+	for row, m := 0, width-1; row < len(starts) && uint(m) < uint(len(marks)); row, m = row+1, m+width {
+		starts[row], at = int32(at), int(marks[m])+1
 	}
 	for _, i := range s.wanted {
 		first := starts[0]
@@ -100,7 +100,7 @@ func (s *syntax) addGrid(data string, at int, marks []int32, b *cell.Block) int 
 			first = marks[i-1] + 1
 		}
 		cells[i] = bare(int(first), int(marks[i]))
-		between(cells[i:], marks[i:], width)
+		cell.Between(cells[i:], width+1, marks[i:], width)
 	}
 	if last := width - 1; slices.Contains(s.wanted, last) {
 		for i := last; i < len(cells); i += width + 1 {
@@ -110,14 +110,6 @@ func (s *syntax) addGrid(data string, at int, marks []int32, b *cell.Block) int 
 		}
 	}
 	return at
-}
-
-// between sets one column's cells, from its second row on, to the text between two marks. Both slices start at the
-// column's place in the first row.
-func between(cells []cell.Cell, marks []int32, width int) {
-	for m, c := width, width+1; m < len(marks); m, c = m+width, c+width+1 {
-		cells[c] = bare(int(marks[m-1])+1, int(marks[m]))
-	}
 }
 
 // markedRow sets row to the cells of the row at data[at:] and returns how many marks it has, provided that it holds

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
 )
 
@@ -87,4 +88,24 @@ func (in Input) CheckNoAllocations(t *testing.T, request format.Request) {
 	if n := testing.AllocsPerRun(2, func() { pass() }); n > 0 {
 		t.Errorf("%v allocations in a pass over %.60q...", n, in.Data)
 	}
+}
+
+// BenchmarkEncode times the named output format.
+func BenchmarkEncode(b *testing.B, name string) {
+	const rows = 1024
+	columns := []column.Field{
+		{Name: "ts", Type: column.Timestamp}, {Name: "id", Type: column.Int}, {Name: "price", Type: column.Float}, {Name: "url", Type: column.Text},
+	}
+	batch := column.NewBatch(column.Types(columns))
+	batch.Reset(rows)
+	for i := range int64(rows) {
+		batch.Cols[0].Words[i], batch.Cols[1].Words[i] = 1767225600_000_000+i*1000, i*7919
+		batch.Cols[2].Floats()[i], batch.Cols[3].Texts[i] = float64(i*31)/100, "https://example.com/items/1234?channel=5"
+	}
+	output, _ := format.OutputNamed(name)
+	e, out := output.NewEncoder(columns), []byte(nil)
+	for b.Loop() {
+		out = e.Encode(out[:0], batch.Cols, rows)
+	}
+	b.ReportMetric(float64(b.N)*rows/b.Elapsed().Seconds(), "rows/s")
 }

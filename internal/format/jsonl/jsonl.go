@@ -48,7 +48,9 @@ func open(bytes []byte, whole bool, options format.Options) (format.Dialect, err
 	}
 	text := strings.TrimLeft(head[start:], blanks)
 	document := isDocument(text)
-	if !whole && (strings.TrimLeft(text, blanks+"[") == "" || !strings.Contains(text, "\n") && !(document && text[0] == '[')) {
+	// An array may be one endless line, and shows what it is at its first element.
+	settled := strings.Contains(text, "\n") || document && text[0] == '['
+	if !whole && (!settled || strings.TrimLeft(text, blanks+"[") == "") {
 		return nil, format.ErrShortHead
 	}
 	return &dialect{preamble: start, document: document, zone: options.Zone}, nil

@@ -89,9 +89,17 @@ func (n *node) number(slot int) {
 	}
 }
 
-// follow returns the link at data[at:], which prev did not predict. At a fault it returns nil and the fault.
+// startsAt reports whether the link is at data[at:].
+func (l *link) startsAt(data string, at int) bool {
+	return !l.differs(data, at) && (len(l.text) <= 16 || strings.HasPrefix(data[at:], l.text))
+}
+
+// follow returns the link at data[at:], which comes after prev. At a fault it returns nil and the fault.
 func (s *scanner) follow(n *node, prev *link, data string, at int) (*link, int) {
-	if l := prev.other; !l.differs(data, at) && strings.HasPrefix(data[at:], l.text) {
+	if prev.next.startsAt(data, at) {
+		return prev.next, 0
+	}
+	if l := prev.other; l.startsAt(data, at) {
 		prev.next, prev.other = l, prev.next
 		return l, 0
 	}

@@ -23,7 +23,6 @@ type scanner struct {
 	// foreign says that the row at hand has a top-level key that may be a new one.
 	foreign bool
 	padded  []byte
-	scratch []byte
 	library jx.Decoder
 }
 
@@ -92,48 +91,22 @@ func (s *scanner) line(data string, at int, cells []cell.Cell) int {
 // object passes over the object at data[at:], which lies within depth others, and sets the cells of n's children.
 func (s *scanner) object(n *node, data string, at int, cells []cell.Cell, depth int) int {
 	for l := &n.start; ; {
-		if next := l.next; !next.differs(data, at) && (len(next.text) <= 16 || strings.HasPrefix(data[at:], next.text)) {
-			l = next
-		} else {
-			var fault int
-			if l, fault = s.follow(n, l, data, at); l == nil {
-				return fault
-			}
+		if l, at = run(data, at, l, cells); l.closes {
+			return at
 		}
-		at += len(l.text)
-		if l.slot < 0 {
-			if l.closes {
-				return at
-			}
-			if at = s.member(l, data, skipBlanks(data, at), cells, depth+1); at < 0 {
-				return at
-			}
-			continue
+		var fault int
+		if l, fault = s.follow(n, l, data, at); l == nil {
+			return fault
 		}
-		// Plain strings and plain numbers are nearly all values, and take no call.
-		c := &cells[l.slot]
-		if first := cell.Byte(data, at); first == '"' {
-			var end int
-			if marks := cell.Unplain(cell.Word(data, at+1)); marks != 0 {
-				end = at + 1 + cell.First(marks)
-			} else {
-				end = cell.SkipPlain(data, at+9)
-			}
-			if cell.Byte(data, end) == '"' {
-				*c, at = cell.At(at+1, end, cell.Quoted), end+1
-				continue
-			}
-		} else if first-'1' < 9 {
-			end := skipDigits(data, at)
-			if cell.Byte(data, end) == '.' && cell.Byte(data, end+1)-'0' <= 9 {
-				end = skipDigits(data, end+1)
-			}
-			if cell.Byte(data, end)|0x20 != 'e' {
-				*c, at = cell.At(at, end, cell.Bare), end
-				continue
-			}
+		switch at += len(l.text); {
+		case l.closes:
+			return at
+		case l.slot < 0:
+			at = s.member(l, data, skipBlanks(data, at), cells, depth+1)
+		default:
+			at = anyValue(data, skipBlanks(data, at), depth+1, &cells[l.slot])
 		}
-		if at = anyValue(data, skipBlanks(data, at), depth+1, c); at < 0 {
+		if at < 0 {
 			return at
 		}
 	}

@@ -30,6 +30,8 @@ func BenchmarkInfer(b *testing.B) {
 	}
 }
 
+func BenchmarkEncode(b *testing.B) { formattest.BenchmarkEncode(b, "jsonl") }
+
 func TestDecodeDoesNotAllocate(t *testing.T) {
 	shuffled := strings.Repeat(`{"a":1,"b":"x"}`+"\n"+`{"b":null,"a":2}`+"\r\n\n"+`{"c":true}`+"\n"+`{"\u0061":3}`+"\n", 500)
 	for text, paths := range map[string][]string{

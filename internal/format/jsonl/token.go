@@ -13,7 +13,7 @@ import (
 //
 // Each takes the offset where its token starts and returns the offset after it or, at a fault, the complement of the
 // fault's offset, which is negative.
-const slack = cell.PlainSlack
+const slack = 32
 
 // The words of JSON, first byte lowest.
 const (
@@ -94,11 +94,20 @@ func skipKey(data string, at int) (cell.Cell, int) {
 	return cell.At(at+1, end-1, form), skipBlanks(data, colon+1)
 }
 
-// skipString starts anywhere after the opening quote, short of the first escape.
+// skipPlain returns the offset of the first byte from at on that a string cannot simply hold.
+func skipPlain(data string, at int) int {
+	for ; ; at += 8 {
+		if marks := cell.Unplain(cell.Word(data, at)); marks != 0 {
+			return at + cell.First(marks)
+		}
+	}
+}
+
+// skipString starts after the opening quote.
 func skipString(data string, at int) (int, cell.Form) {
 	form := cell.Quoted
 	for {
-		at = cell.SkipPlain(data, at)
+		at = skipPlain(data, at)
 		size := 0
 		switch b := cell.Byte(data, at); {
 		case b == '"':
