@@ -58,6 +58,9 @@ func (c Call) CountsRows() bool {
 	return c.function.Name == "count" && len(c.Inputs) == 0 && c.Filter == NoFilter
 }
 
+// Counts reports whether c's result for no rows is 0 rather than NULL.
+func (c Call) Counts() bool { return c.function.Name == "count" }
+
 // Equal reports whether two calls compute the same thing.
 func (c Call) Equal(d Call) bool {
 	return c.function == d.function && slices.Equal(c.Inputs, d.Inputs) && slices.Equal(c.order, d.order) &&

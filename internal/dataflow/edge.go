@@ -122,12 +122,12 @@ func (p *Parcel) split(b *column.Batch) {
 	}
 }
 
-// Delay adds ticks to the time of every row.
-func (p *Parcel) Delay(ticks column.Time) {
+// Restamp adds ticks to the time of every row, and then raises it to least.
+func (p *Parcel) Restamp(ticks, least column.Time) {
 	for _, b := range p.batches {
 		if b != nil && !p.edge.Timeless {
-			for i := range b.Time {
-				b.Time[i] += ticks
+			for i, t := range b.Time {
+				b.Time[i] = max(t+ticks, least)
 			}
 		}
 	}

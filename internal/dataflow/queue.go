@@ -61,7 +61,8 @@ func TakeAny[T any](t *Task, queues []*Queue[T]) (from int, item T, err error) {
 	for err == nil {
 		for i, q := range queues {
 			if len(q.items) > 0 {
-				item, q.items = q.items[0], slices.Delete(q.items, 0, 1)
+				item = q.items[0]
+				q.items = slices.Delete(q.items, 0, 1)
 				s.wake(q.writer)
 				s.room.Broadcast()
 				q.writer = nil

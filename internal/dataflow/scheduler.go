@@ -8,7 +8,9 @@ package dataflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
+	"runtime/debug"
 	"slices"
 	"sync"
 )
@@ -19,14 +21,14 @@ var ErrStopped = errors.New("the query was stopped")
 // A Scheduler shares its workers among tasks. Of the tasks that can run it picks the one furthest downstream, which
 // keeps queues short and rows in the cache.
 type Scheduler struct {
-	mu       sync.Mutex
-	work     sync.Cond // idle workers wait here
-	room     sync.Cond // goroutines outside wait here for a queue to have room
-	tasks    []*Task
-	ready    []*Task
-	running  int
-	finished int
-	err      error
+	mu         sync.Mutex
+	work       sync.Cond // idle workers wait here
+	room       sync.Cond // goroutines outside wait here for a queue to have room
+	tasks      []*Task
+	ready      []*Task
+	running    int
+	unfinished int
+	err        error
 }
 
 // A Task is a coroutine under a scheduler.
@@ -51,15 +53,33 @@ func NewScheduler() *Scheduler {
 
 // Go adds a task, downstream of all that were added before it.
 func (s *Scheduler) Go(body func(*Task) error) {
+	s.unfinished++
+	s.Serve(func(t *Task) error {
+		err := body(t)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.unfinished--
+		return err
+	})
+}
+
+// Serve is like Go for a task that only serves others. Run does not wait for it, but stops it.
+func (s *Scheduler) Serve(body func(*Task) error) {
 	t := &Task{s: s, rank: len(s.tasks)}
 	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+		// A bug in one query must not take down a process that runs others.
+		defer func() {
+			if cause := recover(); cause != nil {
+				t.err = fmt.Errorf("weir has a bug; please report it: %v\n%s", cause, debug.Stack())
+			}
+		}()
 		t.yield = yield
 		t.err = body(t)
 	})
 	s.tasks, s.ready = append(s.tasks, t), append(s.ready, t)
 }
 
-// Run returns when every task has returned, or one has failed, or ctx is done.
+// Run returns when every task added by Go has returned, or one has failed, or ctx is done.
 func (s *Scheduler) Run(ctx context.Context, workers int) error {
 	defer context.AfterFunc(ctx, func() {
 		s.mu.Lock()
@@ -91,7 +111,7 @@ func (s *Scheduler) fail(err error) {
 func (s *Scheduler) serve() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.err == nil && s.finished < len(s.tasks) {
+	for s.err == nil && s.unfinished > 0 {
 		if len(s.ready) == 0 {
 			if s.running > 0 || !s.breakDeadlock() {
 				s.work.Wait()
@@ -105,7 +125,7 @@ func (s *Scheduler) serve() {
 		// A task that parks comes back holding the lock, so that nobody resumes it before it has left.
 		if _, parked := t.resume(); !parked {
 			s.mu.Lock()
-			if s.finished++; t.err != nil {
+			if t.err != nil {
 				s.fail(t.err)
 			}
 		}

@@ -127,10 +127,10 @@ func (s *shard) deliver() error {
 }
 
 func (s *shard) heartbeat() operator.Heartbeat {
-	h := operator.Heartbeat{Frontier: column.Never, First: column.Never, Last: column.Dawn}
+	h := operator.Heartbeat{Frontier: column.Never, First: column.Never, Last: column.Dawn, Ended: true}
 	for _, f := range s.feeds {
 		h.Frontier, h.First, h.Last = min(h.Frontier, f.Frontier), min(h.First, f.First), max(h.Last, f.Last)
-		if f.rows != nil {
+		if h.Ended = h.Ended && f.Ended; f.rows != nil {
 			h.Frontier = min(h.Frontier, f.rows.Time[0])
 		}
 	}
@@ -150,9 +150,6 @@ func (s *shard) step() (moved bool, err error) {
 			bounds[0] = min(bounds[0], f.complete())
 		}
 	}
-	if s.stage.SideFirst && bounds[0] < bounds[1] {
-		bounds[1] = max(bounds[0]+1, s.earliestMain(bounds[1]))
-	}
 	var parts [2]*column.Batch
 	var counts [2]int
 	for _, f := range s.feeds {
@@ -170,16 +167,6 @@ func (s *shard) step() (moved bool, err error) {
 		return false, nil
 	}
 	return true, s.push(parts, counts)
-}
-
-// earliestMain returns the time of the first main row at hand, or limit if that is earlier.
-func (s *shard) earliestMain(limit column.Time) column.Time {
-	for _, f := range s.feeds {
-		if !f.edge.Side && f.rows != nil {
-			limit = min(limit, f.rows.Time[0])
-		}
-	}
-	return limit
 }
 
 // push gives the chain each port's only part, or what its merger has.

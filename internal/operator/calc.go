@@ -45,6 +45,21 @@ func (f *filter) Push(b *column.Batch) error {
 	return f.out.Push(b)
 }
 
+// Pick keeps some columns, in a new order.
+type Pick struct{ Columns []int }
+
+type picker struct {
+	Pick
+	forward
+	stateless
+	view column.Batch
+}
+
+// Start implements Spec.
+func (p Pick) Start(_ Env, out Receiver) Operator { return &picker{Pick: p, forward: forward{out}} }
+
+func (p *picker) Push(b *column.Batch) error { return p.out.Push(pickColumns(&p.view, b, p.Columns)) }
+
 // Project computes a column for each expression.
 type Project struct {
 	Exprs []expr.Expr

@@ -19,6 +19,8 @@ type Heartbeat struct {
 	First column.Time
 	// Last is the time of the query's last input row, once the input has ended.
 	Last column.Time
+	// Ended says that all the query's inputs have. A table has the frontier column.Never before that.
+	Ended bool
 }
 
 // Unstarted is what is known before the first heartbeat.

@@ -1,0 +1,79 @@
+// Package cli is the weir command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	// Each format registers itself.
+	_ "github.com/weir-dsms/weir/internal/format/access"
+	_ "github.com/weir-dsms/weir/internal/format/csv"
+	_ "github.com/weir-dsms/weir/internal/format/jsonl"
+	_ "github.com/weir-dsms/weir/internal/format/table"
+)
+
+// The exit statuses.
+const (
+	exitOK          = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// Streams are a process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// A failure is an error of a command that was used rightly. Any other is one of usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// Main runs the command with the given arguments, and returns its exit status.
+func Main(ctx context.Context, args []string, streams Streams) int {
+	root := &cobra.Command{
+		Use: "weir", Short: "Continuous SQL over logs, pipes and files", Version: version(),
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(runCommand(streams))
+	root.SetArgs(args)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errInterrupted):
+		return exitInterrupted
+	case errors.As(err, new(failure)):
+		streams.tell(err.Error())
+		return exitFailed
+	}
+	streams.tell(fmt.Sprintf("%v\n  see %s --help", err, command.CommandPath()))
+	return exitUsage
+}
+
+func (s Streams) tell(message string) {
+	_, _ = fmt.Fprintln(s.Err, "weir: "+message) // there is nowhere else to say it
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "unknown"
+}

@@ -1,0 +1,197 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/aggregate"
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/dataflow"
+	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/ingest"
+	"github.com/weir-dsms/weir/internal/operator"
+	"github.com/weir-dsms/weir/internal/plan"
+)
+
+// A flow is the open end of a tap or a stage, with what is known of the changes that come out of it.
+type flow struct {
+	tap     *ingest.Tap
+	stage   *dataflow.Stage
+	columns []plan.Column
+	line    *Line
+
+	// shardedBy has columns on which rows in different shards differ, if any are known.
+	shardedBy []plan.Column
+	// timeless says that the rows' times mean nothing, because only the end is observed.
+	timeless bool
+	// monotonic says that no row is taken back, and removal how they are otherwise.
+	monotonic bool
+	removal   aggregate.Removal
+	// sequenced says that in each shard the rows of an instant are single copies in an order that never varies.
+	sequenced bool
+	// nettedOn, if not nil, has columns such that no values of them both come and go in one instant.
+	nettedOn []plan.Column
+	// reported says that the rows are a relation's contents at their instants, so that now() is their time.
+	reported bool
+	// period, if not nil, is the one at whose last ticks alone rows come.
+	period *plan.Period
+}
+
+func (f *flow) chain() *dataflow.Chain {
+	if f.tap != nil {
+		return &f.tap.Chain
+	}
+	return &f.stage.Chain
+}
+
+func (f *flow) shards() int {
+	if f.tap != nil {
+		return 1
+	}
+	return f.stage.Shards
+}
+
+// add appends a step that gives the given columns.
+func (f *flow) add(spec operator.Spec, columns []plan.Column, line Line) *flow {
+	step := &dataflow.Step{Spec: spec, Output: types(columns)}
+	chain := f.chain()
+	chain.Steps, f.columns = append(chain.Steps, step), columns
+	if line.Title != "" {
+		if line.Stats = &step.Stats; line.Inputs == nil {
+			line.Inputs = f.line.asInputs()
+		}
+		f.line = &line
+	}
+	return f
+}
+
+// becomes records how the rows of a step that makes its own leave.
+func (f *flow) becomes(removal aggregate.Removal) *flow {
+	f.removal, f.monotonic, f.sequenced, f.nettedOn, f.reported = removal, removal == aggregate.Never, false, nil, false
+	return f
+}
+
+func types(columns []plan.Column) []column.Type {
+	of := make([]column.Type, len(columns))
+	for i, c := range columns {
+		of[i] = c.Of
+	}
+	return of
+}
+
+// positions returns where each of columns is in the flow's batches.
+func (f *flow) positions(columns []plan.Column) []int {
+	return positions(f.columns, columns)
+}
+
+func positions(layout, columns []plan.Column) []int {
+	at := make([]int, len(columns))
+	for i, c := range columns {
+		at[i] = slices.Index(layout, c)
+	}
+	return at
+}
+
+// place returns e reading batches that have the given columns.
+func place(layout []plan.Column, e expr.Expr) expr.Expr {
+	return expr.Replace(e, func(part expr.Expr) expr.Expr {
+		if c, ok := part.(plan.Column); ok {
+			return &expr.Column{Index: slices.Index(layout, c), Name: c.Name, Of: c.Of}
+		}
+		return nil
+	})
+}
+
+// arrange makes the flow have just the given columns, in that order. It copies nothing.
+func (c *compiler) arrange(f *flow, columns []plan.Column) *flow {
+	if slices.Equal(f.columns, columns) {
+		return f
+	}
+	return f.add(operator.Pick{Columns: f.positions(columns)}, columns, Line{})
+}
+
+// narrow drops the columns that are not wanted, before something copies them.
+func (c *compiler) narrow(f *flow, wanted plan.Set) *flow {
+	return c.arrange(f, slices.DeleteFunc(slices.Clone(f.columns), func(c plan.Column) bool { return !wanted[c] }))
+}
+
+// close ends a flow with an edge to a stage that is sharded by keys, or has one shard if there are none.
+func (c *compiler) close(f *flow, keys []plan.Column, timeless bool) (*dataflow.Edge, *Line) {
+	e := &dataflow.Edge{Types: types(f.columns), Senders: f.shards(), Keys: f.positions(keys), Timeless: timeless}
+	line := &Line{Title: "Gather", Stats: &e.Stats, Inputs: f.line.asInputs()}
+	if len(keys) > 0 && c.shards > 1 {
+		line.Title = "Shard by " + list(keys)
+	}
+	if f.tap == nil {
+		f.stage.Output, c.graph.Stages = e, append(c.graph.Stages, f.stage)
+		return e, line
+	}
+	if f.tap.Edge = e; !timeless && f.tap.Needs == ingest.Order {
+		line.Title, line.State = line.Title+", in time order", disorder(f.tap)
+	}
+	return e, line
+}
+
+// exchange starts a new stage.
+func (c *compiler) exchange(f *flow, keys []plan.Column, timeless bool) *flow {
+	e, line := c.close(f, keys, timeless)
+	next := *f
+	next.tap, next.line, next.shardedBy, next.timeless = nil, line, keys, timeless
+	next.stage = &dataflow.Stage{Chain: dataflow.Chain{Input: e.Types}, Inputs: []*dataflow.Edge{e}, Shards: c.shardsFor(keys)}
+	if next.sequenced = f.sequenced && e.Senders == 1; timeless && !f.timeless && !f.monotonic {
+		next.removal, next.nettedOn = aggregate.Anytime, nil
+	}
+	return &next
+}
+
+func (c *compiler) shardsFor(keys []plan.Column) int {
+	if len(keys) == 0 {
+		return 1
+	}
+	return c.shards
+}
+
+// gather brings a flow to one shard of a stage.
+func (c *compiler) gather(f *flow, timeless bool) *flow {
+	if f.tap == nil && f.shards() == 1 && f.timeless == timeless {
+		return f
+	}
+	return c.exchange(f, nil, timeless)
+}
+
+// colocate brings rows that agree on keys to the same shard of a stage. If the demand has some of them, it uses those.
+func (c *compiler) colocate(f *flow, keys []plan.Column, d demand) *flow {
+	switch together := plan.SetOf(keys...); {
+	case len(keys) == 0:
+		return c.gather(f, f.timeless)
+	case f.tap == nil && (c.shards == 1 || f.shards() > 1 && len(f.shardedBy) > 0 && together.HasAll(f.shardedBy)):
+		return f
+	case len(d.keys) > 0 && together.HasAll(d.keys):
+		keys = d.keys
+	}
+	return c.exchange(f, keys, f.timeless)
+}
+
+// settle brings a flow to a stage, where it can have state, sharded as the demand would like.
+func (c *compiler) settle(f *flow, d demand) *flow {
+	if f.tap == nil {
+		return f
+	}
+	if !plan.SetOf(f.columns...).HasAll(d.keys) {
+		d.keys = nil
+	}
+	return c.exchange(f, d.keys, f.timeless)
+}
+
+// pair starts a stage with two inputs, each sharded by its keys. A side with no keys goes to every shard.
+func (c *compiler) pair(main, side *flow, mainKeys, sideKeys []plan.Column) (*flow, []*Line) {
+	timeless := main.timeless || side.timeless
+	mainEdge, mainLine := c.close(main, mainKeys, timeless)
+	sideEdge, sideLine := c.close(side, sideKeys, timeless)
+	sideEdge.Side = true
+	next := *main
+	next.tap, next.shardedBy, next.timeless, next.sequenced = nil, mainKeys, timeless, main.sequenced && mainEdge.Senders == 1
+	next.stage = &dataflow.Stage{
+		Chain: dataflow.Chain{Input: mainEdge.Types, Side: sideEdge.Types}, Inputs: []*dataflow.Edge{mainEdge, sideEdge}, Shards: c.shardsFor(mainKeys),
+	}
+	return &next, []*Line{mainLine, sideLine}
+}

@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/bind"
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/source"
+	"github.com/weir-dsms/weir/internal/syntax"
+	"github.com/weir-dsms/weir/internal/value"
+)
+
+// A catalog is the definitions made up to some point of a script: the last one, and the catalog before it.
+// A view keeps the catalog that it was made in, so no later definition changes it and none can refer to itself.
+type catalog struct {
+	*session
+	name   string
+	source *source.Declaration
+	view   *syntax.CreateView
+	used   bool
+	before *catalog
+}
+
+func (c *catalog) lookUp(name syntax.Ident) *catalog {
+	for ; c.before != nil; c = c.before {
+		if name.Matches(c.name) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (c *catalog) Find(name syntax.Ident) (*source.Source, *syntax.CreateView, bind.Catalog, error) {
+	found := c.lookUp(name)
+	if found == nil {
+		return nil, nil, nil, nil
+	}
+	if found.used = true; found.view != nil {
+		return nil, found.view, found.before, nil
+	}
+	s, err := c.open(found.source)
+	return s, nil, nil, err
+}
+
+func (c *catalog) Open(path string) (*source.Source, error) {
+	if c.paths[path] == nil {
+		d := &source.Declaration{Name: path, Options: c.Source}
+		if d.Path = path; path == source.Stdin {
+			d.Name = "stdin"
+		}
+		c.paths[path] = d
+	}
+	return c.open(c.paths[path])
+}
+
+func (c *catalog) Names() (names []string) {
+	for ; c.before != nil; c = c.before {
+		names = append(names, c.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// open looks into a source the first time that a query names it.
+func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
+	if s.sources[d] != nil {
+		return s.sources[d], nil
+	}
+	for other, opened := range s.sources {
+		if other.Path == d.Path && opened.Live {
+			return nil, fmt.Errorf("%s is already read as %s, and a live input can only be read once; use that name again", d.Name, other.Name)
+		}
+	}
+	opened, err := source.Open(*d, s.Stdin)
+	if err == nil {
+		s.sources[d] = opened
+	}
+	return opened, err
+}
+
+// define returns c with one more definition.
+func (c *catalog) define(name syntax.Ident, replace bool, entry catalog) (*catalog, error) {
+	if c.lookUp(name) != nil && !replace {
+		return nil, syntax.Errorf(name.Pos, "%q exists already", name.Name).WithHint("CREATE OR REPLACE gives the name a new meaning from here on")
+	}
+	entry.session, entry.name, entry.before = c.session, name.Name, c
+	return &entry, nil
+}
+
+func (c *catalog) defineSource(s *syntax.CreateSource) (*catalog, error) {
+	d := &source.Declaration{Name: s.Name.Name, Table: s.Table, Options: c.Source}
+	for _, def := range s.Columns {
+		t, err := bind.Type(def.Type)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(d.Columns, func(f column.Field) bool { return f.Name == def.Name.Name }) {
+			return nil, syntax.Errorf(def.Name.Pos, "the column %q is declared twice", def.Name.Name)
+		}
+		if d.Columns = append(d.Columns, column.Field{Name: def.Name.Name, Type: t}); def.NotNull {
+			d.NotNull = append(d.NotNull, def.Name.Name)
+		}
+	}
+	if err := setOptions(s.Options, d.Set); err != nil {
+		return nil, err
+	}
+	if d.Path == "" {
+		return nil, syntax.Errorf(s.Name.Pos, "%s has nothing to read", d.Name).WithHint("add WITH (path = 'file.csv'), or path = '-' for stdin")
+	}
+	if d.Path == "stdin" || d.Path == "/dev/stdin" {
+		d.Path = source.Stdin
+	}
+	if s.Watermark != nil {
+		if err := setWatermark(d, s.Watermark); err != nil {
+			return nil, err
+		}
+	}
+	return c.define(s.Name, s.OrReplace, catalog{source: d})
+}
+
+func setOptions(options []*syntax.Option, set func(name, text string) error) error {
+	for _, o := range options {
+		e, err := bind.Constant(o.Value)
+		if err != nil {
+			return err
+		}
+		v, ok := expr.Constant(e)
+		if !ok || v.IsNull(0) {
+			return syntax.Errorf(o.Value.Span(), "%s needs a value", o.Name)
+		}
+		if err := set(o.Name, string(value.Append(nil, v, 0))); err != nil {
+			return syntax.Errorf(o.Pos, "%v", err)
+		}
+	}
+	return nil
+}
+
+// setWatermark reads WATERMARK FOR c AS c - lateness.
+func setWatermark(d *source.Declaration, w *syntax.Watermark) (err error) {
+	subject, lateness := w.Expr, source.Duration{}
+	if minus, ok := subject.(*syntax.Call); ok && minus.Name == "-" && len(minus.Args) == 2 {
+		subject = minus.Args[0]
+		if lateness, err = bind.Duration(minus.Args[1]); err != nil {
+			return err
+		}
+	}
+	time := w.Column.String()
+	if name, ok := subject.(*syntax.Name); !ok || !(syntax.Ident{Name: name.String()}).Matches(time) {
+		return syntax.Errorf(w.Expr.Span(), "a watermark is its column, less a constant").WithHint(fmt.Sprintf("as in %s - INTERVAL '5 seconds'", time))
+	}
+	if d.Table {
+		return syntax.Errorf(w.Pos, "a table has no watermark").WithHint("use CREATE STREAM")
+	}
+	d.Time, d.Lateness = time, &lateness
+	return nil
+}

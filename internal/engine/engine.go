@@ -1,0 +1,166 @@
+// Package engine runs SQL scripts. It is what every front end calls.
+//
+// The life of a query: package syntax parses it, bind gives it a logical plan, plan rewrites that, and compile turns
+// it into stages of operators. Then ingest reads its sources into them, dataflow runs them, and a sink writes the result.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"runtime"
+
+	"github.com/weir-dsms/weir/internal/bind"
+	"github.com/weir-dsms/weir/internal/dataflow"
+	"github.com/weir-dsms/weir/internal/source"
+	"github.com/weir-dsms/weir/internal/syntax"
+	"github.com/weir-dsms/weir/internal/timeline"
+)
+
+// Config is how a script is run. Its zero values are the defaults.
+type Config struct {
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Notice is told what the user should know, and Remark what they may like to.
+	Notice, Remark func(string)
+
+	// Source has the options of every source that does not set its own.
+	Source source.Options
+	// Emit and Format say how the last query is printed.
+	Emit, Format string
+	// Rejects is the file that keeps the rows that are left out.
+	Rejects string
+
+	// None of these changes a result.
+	Workers, BatchRows, ChunkBytes, SortBudget int
+
+	// Finish, once closed, ends every live input. Running is told, as the inputs start, whether any is live.
+	Finish  <-chan struct{}
+	Running func(live bool)
+	// Suspend, if not nil, is asked now and then, with the rows read so far. If it returns a checkpoint, the run fills
+	// that in and stops. A run of the same script on the same files goes on from there if given it as Resume.
+	Suspend func(rows int64) *Checkpoint
+	Resume  *Checkpoint
+}
+
+// A Checkpoint is all that a run has in memory at one point of its input.
+type Checkpoint struct {
+	Shards int
+	Seed   uint64
+	dataflow.Snapshot
+}
+
+// Limits and defaults of a Config.
+const (
+	DefaultBatchRows = 2048
+	MaxBatchRows     = 1 << 20
+	MaxWorkers       = 256
+	// A chunk of this many bytes for each row of a batch fits a core's cache, with all that is made of it.
+	chunkBytesPerRow = 128
+	maxChunkBytes    = 4 << 20
+)
+
+// A session is the state of one script.
+type session struct {
+	Config
+	binder  bind.Binder
+	shards  int
+	seed    uint64
+	paths   map[string]*source.Declaration
+	sources map[*source.Declaration]*source.Source
+}
+
+func newSession(ctx context.Context, c Config) *session {
+	c.Workers, c.BatchRows = cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), cmp.Or(c.BatchRows, DefaultBatchRows)
+	c.ChunkBytes = cmp.Or(c.ChunkBytes, min(c.BatchRows*chunkBytesPerRow, maxChunkBytes))
+	c.SortBudget, c.Format = cmp.Or(c.SortBudget, timeline.DefaultBudget), cmp.Or(c.Format, "csv")
+	for _, tell := range []*func(string){&c.Notice, &c.Remark} {
+		if *tell == nil {
+			*tell = func(string) {}
+		}
+	}
+	// A seed that nobody can know keeps crafted keys from colliding.
+	s := &session{Config: c, shards: c.Workers, seed: rand.Uint64(), paths: map[string]*source.Declaration{}, sources: map[*source.Declaration]*source.Source{}}
+	if c.Resume != nil {
+		s.shards, s.seed = c.Resume.Shards, c.Resume.Seed
+	}
+	told := map[string]bool{}
+	s.binder.Surveying = source.Surveying{Context: ctx, Workers: c.Workers, ChunkBytes: c.ChunkBytes}
+	s.binder.Notice = func(message string) {
+		if !told[message] {
+			told[message] = true
+			c.Notice(message)
+		}
+	}
+	return s
+}
+
+// Run runs the statements of a script in order, and then its sinks and its last query in one pass over the inputs.
+// Errors cite name, which may be empty, as the script's file.
+func Run(ctx context.Context, c Config, name, script string) error {
+	statements, err := syntax.Parse(name, script)
+	if err != nil {
+		return err
+	}
+	s := newSession(ctx, c)
+	definitions := &catalog{session: s}
+	var outputs []*output
+	var printed *output
+	spoke := false
+	for _, statement := range statements {
+		switch statement := statement.(type) {
+		case *syntax.CreateSource:
+			definitions, err = definitions.defineSource(statement)
+		case *syntax.CreateView:
+			definitions, err = definitions.defineView(statement)
+		case *syntax.CreateSink:
+			var o *output
+			o, err = newSinkOutput(statement, definitions)
+			outputs = append(outputs, o)
+		case *syntax.Query:
+			if printed != nil {
+				s.Notice("only the last query of a script is printed; CREATE SINK writes others to files")
+				err = s.check(printed.query, printed.catalog)
+			}
+			printed = &output{query: statement, catalog: definitions, emit: s.Emit, format: s.Format}
+		case *syntax.Explain:
+			spoke, err = true, s.explain(ctx, statement, definitions)
+		case *syntax.Describe:
+			spoke, err = true, s.describe(statement, definitions)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if printed != nil {
+		outputs = append(outputs, printed)
+	}
+	if len(outputs) == 0 && !spoke {
+		return errors.New("there is nothing to run: the script has no query and no sink")
+	}
+	return s.runOutputs(ctx, outputs, definitions)
+}
+
+func (s *session) runOutputs(ctx context.Context, outputs []*output, definitions *catalog) error {
+	p, err := s.prepare(outputs, false)
+	if err != nil {
+		return err
+	}
+	for c := definitions; c.before != nil; c = c.before {
+		if c.view != nil && !c.used {
+			if err := s.check(c.view.Query, c.before); err != nil {
+				return err
+			}
+		}
+	}
+	return s.execute(ctx, p)
+}
+
+func (c *catalog) defineView(v *syntax.CreateView) (*catalog, error) {
+	if len(v.Options) > 0 {
+		return nil, syntax.Errorf(v.Options[0].Pos, "a view has no option %q", v.Options[0].Name)
+	}
+	return c.define(v.Name, v.OrReplace, catalog{view: v})
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/dataflow"
+	"github.com/weir-dsms/weir/internal/ingest"
+	"github.com/weir-dsms/weir/internal/sink"
+	"github.com/weir-dsms/weir/internal/source"
+)
+
+// execute runs a program to the end of its inputs.
+func (s *session) execute(ctx context.Context, p *program) (err error) {
+	if len(p.outputs) == 0 {
+		return nil
+	}
+	if err := s.protectInputs(p); err != nil {
+		return err
+	}
+	live := s.announce(p)
+	for _, o := range p.outputs {
+		if o.sink.To, o.sink.Prompt = s.Stdout, live; o.path != "" {
+			file, openErr := os.Create(o.path)
+			if openErr != nil {
+				return openErr
+			}
+			defer func() { err = cmp.Or(err, file.Close()) }()
+			o.sink.To = file
+		}
+	}
+	rejects := &sink.Rejects{Path: s.Rejects, Notice: s.Notice}
+	suspended, err := s.flow(ctx, p, rejects, live)
+	for _, o := range p.outputs {
+		if err != nil || suspended {
+			err = cmp.Or(err, o.sink.Flush())
+		} else {
+			err = o.sink.Close()
+		}
+	}
+	return errors.Join(err, rejects.Close())
+}
+
+func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, live bool) (suspended bool, err error) {
+	g := p.graph
+	g.BatchRows, g.Seed, g.SortBudget = s.BatchRows, s.seed, s.SortBudget
+	g.Fault = func(err error) error {
+		reject := &ingest.Reject{Problem: err.Error(), Skipped: s.skipsErrors()}
+		if reject.Skipped || live && s.Source.OnError != source.Fail {
+			return rejects.Add(reject)
+		}
+		return err
+	}
+	o := ingest.Options{Settings: g.Settings, Workers: s.Workers, ChunkBytes: s.ChunkBytes, Reject: rejects.Add, Finish: s.Finish}
+	if s.Resume != nil {
+		o.Resume = &s.Resume.Snapshot
+	}
+	if s.Suspend != nil {
+		o.Suspend = func(rows int64) *dataflow.Snapshot {
+			c := s.Suspend(rows)
+			if suspended = c != nil; !suspended {
+				return nil
+			}
+			c.Shards, c.Seed = s.shards, s.seed
+			return &c.Snapshot
+		}
+	}
+	scheduler := dataflow.NewScheduler()
+	g.Connect(scheduler)
+	reading, err := ingest.Start(scheduler, p.queries, o)
+	if err == nil {
+		err = g.Start(scheduler, o.Resume)
+	}
+	if err != nil {
+		return false, err
+	}
+	if s.Running != nil {
+		s.Running(live)
+	}
+	err = scheduler.Run(ctx, s.Workers)
+	return suspended, cmp.Or(err, reading.Failure)
+}
+
+// skipsErrors reports whether every source has been told to go on past a failed row.
+func (s *session) skipsErrors() bool {
+	for d := range s.sources {
+		if d.OnError != source.Skip {
+			return false
+		}
+	}
+	return len(s.sources) > 0
+}
+
+// announce says what was chosen for the user, and reports whether any input is live.
+func (s *session) announce(p *program) (live bool) {
+	var told []*source.Source
+	for _, tap := range slices.Concat(p.queries...) {
+		live = live || tap.Source != nil && tap.Source.Live
+		if tap.Needs > ingest.NoTime && tap.Source.Time == "" && !slices.Contains(told, tap.Source) {
+			told = append(told, tap.Source)
+			s.Remark(fmt.Sprintf("the time of %s is %s; --time chooses another", tap.Source.Name, tap.Timing))
+		}
+	}
+	for _, o := range p.outputs {
+		if steps := o.compiled.Plan.Unlimited(); len(steps) > 0 && live {
+			tell := s.Remark
+			if slices.ContainsFunc(o.bound.Sources, endless) || !o.final {
+				tell = s.Notice
+			}
+			tell(fmt.Sprintf("memory has no bound while the input lasts: %q holds %s", steps[0].Title, steps[0].State))
+		}
+	}
+	return live
+}
+
+// protectInputs refuses to write a file that is being read, or the same one twice.
+func (s *session) protectInputs(p *program) error {
+	var taken []string
+	for _, opened := range s.sources {
+		for _, f := range opened.Files {
+			taken = append(taken, f.Name)
+		}
+	}
+	paths := []string{s.Rejects}
+	for _, o := range p.outputs {
+		paths = append(paths, o.path)
+	}
+	for _, path := range paths {
+		target, err := os.Stat(path)
+		same := func(name string) bool {
+			other, otherErr := os.Stat(name)
+			return name == path && err != nil || err == nil && otherErr == nil && target.Mode().IsRegular() && os.SameFile(target, other)
+		}
+		if path != "" && slices.ContainsFunc(taken, same) {
+			return fmt.Errorf("%s is already an input or an output of this run; write to another file", path)
+		}
+		taken = append(taken, path)
+	}
+	return nil
+}
+
+func write(w io.Writer, text string) error {
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,0 +1,181 @@
+// Package plan is the logical form of a query: a tree that says what is computed, but not how.
+//
+// Every node is a relation that changes over time. A stream is one that only grows, so the window that keeps
+// everything is no node at all. Every column has a number that is unique in its plan, and a node passes on all its
+// inputs' columns unless it says otherwise. So nodes can be moved without renumbering, and unused columns cost nothing.
+package plan
+
+import (
+	"reflect"
+
+	"github.com/weir-dsms/weir/internal/aggregate"
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/ingest"
+	"github.com/weir-dsms/weir/internal/source"
+)
+
+// A Column is a reference to a column by its number, which is its Index.
+type Column = *expr.Column
+
+// A Node is a pointer to one of this package's node types. Once a query is bound its nodes do not change.
+type Node interface {
+	Inputs() []Node
+	setInputs([]Node)
+}
+
+// From is embedded by every node.
+type From struct{ inputs []Node }
+
+// On returns the From of a node with the given inputs.
+func On(inputs ...Node) From { return From{inputs} }
+
+// Inputs returns the nodes below.
+func (f *From) Inputs() []Node { return f.inputs }
+
+// Input returns the first node below.
+func (f *From) Input() Node { return f.inputs[0] }
+
+func (f *From) setInputs(inputs []Node) { f.inputs = inputs }
+
+// With returns a copy of n that has other inputs.
+func With(n Node, inputs ...Node) Node {
+	copied := reflect.New(reflect.TypeOf(n).Elem())
+	copied.Elem().Set(reflect.ValueOf(n).Elem())
+	n = copied.Interface().(Node)
+	n.setInputs(inputs)
+	return n
+}
+
+// Scan reads a stream or a table.
+type Scan struct {
+	From
+	Source *source.Source
+	// Timing is nil for a table.
+	Timing  *source.Timing
+	Columns []ScanColumn
+	// Recent takes each row as it arrives, at the latest time seen so far.
+	Recent bool
+}
+
+// A ScanColumn is a column and where in the input it comes from.
+type ScanColumn struct {
+	ingest.Column
+	As Column
+}
+
+// Values is a table of constants.
+type Values struct {
+	From
+	Columns []Column
+	Rows    *column.Batch
+}
+
+// Filter keeps the rows that satisfy a condition.
+type Filter struct {
+	From
+	Condition expr.Expr
+}
+
+// Compute adds columns. They read only its input's.
+type Compute struct {
+	From
+	Defs []Def
+}
+
+// A Def defines a column.
+type Def struct {
+	As   Column
+	Expr expr.Expr
+}
+
+// Range keeps each row of a stream for some time.
+type Range struct {
+	From
+	Size  column.Time
+	Clock *Clock
+}
+
+// Rows keeps the last rows of each partition of a stream.
+type Rows struct {
+	From
+	Partition []Column
+	// Size is 0 for no limit. The window moves every Slide rows.
+	Size, Slide int64
+}
+
+// Every changes only at a period's boundaries, to what its input was one tick before.
+// It is EMIT EVERY and, over a Range, SLIDE.
+type Every struct {
+	From
+	Period Period
+	Clock  *Clock
+}
+
+// Earlier moves a stream that was stamped by boundaries one tick back, into the periods that they close.
+type Earlier struct{ From }
+
+// Aggregate has a row for each group that has rows, with only the keys and the results of the calls.
+type Aggregate struct {
+	From
+	Keys  []Column
+	Calls []Call
+}
+
+// A Call is an aggregate whose inputs are column numbers.
+type Call struct {
+	aggregate.Call
+	As Column
+	// Text is the call as the user wrote it.
+	Text string
+}
+
+// Default has a row of constants whenever its input has none.
+type Default struct {
+	From
+	Columns []Column
+	Row     []column.Vector
+	Clock   *Clock
+}
+
+// Changes is ISTREAM or DSTREAM of some of its input's columns.
+type Changes struct {
+	From
+	Columns  []Column
+	Removals bool
+}
+
+// Report is RSTREAM. It reports at the boundaries of Periods or, if there are none, whenever its second input has a row.
+type Report struct {
+	From
+	Periods []Period
+	Clock   *Clock
+}
+
+// Union has the rows of all its inputs. Sources has, for each input, the columns that become Columns.
+type Union struct {
+	From
+	Columns []Column
+	Sources [][]Column
+}
+
+// A SortKey is one term of an ORDER BY.
+type SortKey struct {
+	Column                 Column
+	Descending, NullsFirst bool
+}
+
+// Columns hands out the columns of a plan.
+type Columns struct{ all []Column }
+
+// New returns a column with a new number.
+func (c *Columns) New(name string, of column.Type) Column {
+	c.all = append(c.all, &expr.Column{Index: len(c.all), Name: name, Of: of})
+	return c.all[len(c.all)-1]
+}
+
+// Numbered returns the column with the given number.
+func (c *Columns) Numbered(number int) Column { return c.all[number] }
+
+// Len returns how many columns there are.
+func (c *Columns) Len() int { return len(c.all) }

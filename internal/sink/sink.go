@@ -1,0 +1,115 @@
+// Package sink writes results, and the rows that were left out of them.
+package sink
+
+import (
+	"io"
+
+	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/format"
+	"github.com/weir-dsms/weir/internal/operator"
+	"github.com/weir-dsms/weir/internal/state"
+)
+
+func init() {
+	format.RegisterOutput(format.Output{Name: "null", NewEncoder: func([]column.Field) format.Encoder { return discard{} }})
+}
+
+type discard struct{}
+
+func (discard) Encode(dst []byte, _ []column.Vector, _ int) []byte { return dst }
+func (discard) Flush(dst []byte) []byte                            { return dst }
+func (discard) Close(dst []byte) []byte                            { return dst }
+
+// A Layout says which columns a result is written with.
+type Layout struct {
+	Columns []column.Field
+	// Time, unless it is column.Null, is the type of a first column, _time. Diff adds _diff after it.
+	Time column.Type
+	Diff bool
+}
+
+// A Sink encodes the batches of one result. Each of their rows is one copy.
+type Sink struct {
+	Layout
+	// Prompt writes rows as soon as no more are at hand, not when a buffer is full.
+	Prompt  bool
+	To      io.Writer
+	encoder format.Encoder
+	buffer  []byte
+	cols    []column.Vector
+	ones    []int64
+}
+
+const bufferBytes = 64 << 10
+
+// New returns a sink. Set To before it is used.
+func New(output format.Output, l Layout) *Sink {
+	var fields []column.Field
+	if l.Time != column.Null {
+		fields = append(fields, column.Field{Name: "_time", Type: l.Time})
+	}
+	if l.Diff {
+		fields = append(fields, column.Field{Name: "_diff", Type: column.Int})
+	}
+	return &Sink{Layout: l, encoder: output.NewEncoder(append(fields, l.Columns...))}
+}
+
+// Push implements operator.Receiver.
+func (s *Sink) Push(b *column.Batch) error {
+	if s.cols = s.cols[:0]; s.Time != column.Null {
+		s.cols = append(s.cols, column.Vector{Type: s.Time, Words: b.Time})
+	}
+	if diff := b.Diff; s.Diff {
+		if len(diff) == 0 {
+			for len(s.ones) < b.Len() {
+				s.ones = append(s.ones, 1)
+			}
+			diff = s.ones[:b.Len()]
+		}
+		s.cols = append(s.cols, column.Vector{Type: column.Int, Words: diff})
+	}
+	s.cols = append(s.cols, b.Cols[:len(s.Columns)]...)
+	if s.buffer = s.encoder.Encode(s.buffer, s.cols, b.Len()); len(s.buffer) < bufferBytes {
+		return nil
+	}
+	return s.write()
+}
+
+// Advance implements operator.Receiver.
+func (s *Sink) Advance(h operator.Heartbeat) error {
+	if !s.Prompt || h.Ended {
+		return nil
+	}
+	return s.Flush()
+}
+
+// Flush writes all the rows so far.
+func (s *Sink) Flush() error {
+	if s.cols == nil && !s.Prompt {
+		return nil // a header alone would pass for an empty result
+	}
+	s.buffer = s.encoder.Flush(s.buffer)
+	return s.write()
+}
+
+// Close ends the output.
+func (s *Sink) Close() error {
+	s.buffer = s.encoder.Close(s.buffer)
+	return s.write()
+}
+
+func (s *Sink) write() error {
+	if len(s.buffer) == 0 {
+		return nil
+	}
+	_, err := s.To.Write(s.buffer)
+	s.buffer = s.buffer[:0]
+	return err
+}
+
+// Visit writes what is buffered before a snapshot, since a sink keeps nothing in one.
+func (s *Sink) Visit(v *state.Visitor) {
+	if v.Saving() {
+		v.Fail(s.Flush())
+	}
+}
