@@ -87,6 +87,10 @@ func (a *runningExtreme) result(record state.Addr, out *column.Vector, i int) er
 	return nil
 }
 
+func (a *runningExtreme) release(record state.Addr) {
+	a.Free(state.At[best](a.Heap, record+a.offset).cell)
+}
+
 // A slidingExtreme serves rows that leave in order. It keeps only those that can still win: the ones better than
 // every row that outlasts them. They get worse from oldest to newest, so the oldest is the result.
 // Of 3 1 4 1 5 9 2 6 5, a max keeps 9 6 5.

@@ -74,6 +74,12 @@ func (m *moments) update(c *changes) {
 	}
 }
 
+func (m *moments) release(record state.Addr) {
+	for which := range m.sums {
+		m.sum(record, which).release(m.heap)
+	}
+}
+
 func (m *moments) addProducts(record state.Addr, inputs []column.Vector, i int, diff int64) {
 	addProduct := func(which int, a, b float64) {
 		product, lost := twoProduct(a, b)

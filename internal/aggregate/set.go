@@ -147,6 +147,15 @@ func (s *Set) Results(records []state.Addr, out []column.Vector) error {
 	return nil
 }
 
+// Release frees what a group whose rows never leave holds in the heap. No call may be holistic.
+func (s *Set) Release(record state.Addr) {
+	for i := range s.members {
+		if a, ok := s.members[i].accumulator.(interface{ release(state.Addr) }); ok {
+			a.release(record)
+		}
+	}
+}
+
 // Reset forgets all groups, after the heap was reset.
 func (s *Set) Reset() {
 	for _, d := range s.distincts {

@@ -3,6 +3,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,15 +37,19 @@ type Binder struct {
 	// units says that the queries measure time in seconds and the like, not in ticks.
 	units bool
 	hints map[*source.Source][]string
+	// looseness has the place in looseTypes of each loose value, by name.
+	looseness map[string]int
 
 	timings map[*source.Source]*source.Timing
 	origins map[plan.Column]origin
+	loose   map[expr.Expr]string
 	// The rest is for the query at hand.
 	timeType column.Type
 	sources  []*source.Source
 	windowed bool
 	now      syntax.Pos
 	blocks   int
+	err      error // the first one found while subqueries were attached
 }
 
 // An origin is the place in a source that a column is read from.
@@ -57,6 +62,9 @@ type origin struct {
 func (b *Binder) Reset() {
 	b.Analysis = &plan.Analysis{Columns: &plan.Columns{}}
 	b.timings, b.origins = map[*source.Source]*source.Timing{}, map[plan.Column]origin{}
+	if b.loose = map[expr.Expr]string{}; b.hints == nil {
+		b.hints, b.looseness = map[*source.Source][]string{}, map[string]int{}
+	}
 }
 
 // A Query is a bound statement.
@@ -101,8 +109,9 @@ func (r *Relation) Visible() []plan.Column {
 // Bind binds a statement.
 func (b *Binder) Bind(q *syntax.Query, catalog Catalog) (*Query, error) {
 	b.timeType, b.sources, b.windowed, b.now, b.blocks = column.Null, nil, false, syntax.Pos{}, 0
+	b.err = nil
 	r, err := b.query(q, context{catalog: catalog})
-	if err != nil {
+	if err = cmp.Or(err, b.err); err != nil {
 		return nil, err
 	}
 	return &Query{Relation: *r, TimeType: b.instant().Type(), Sources: b.sources, Windowed: b.windowed, Now: b.now}, nil
@@ -123,6 +132,11 @@ type context struct {
 type cte struct {
 	*syntax.CTE
 	context
+}
+
+// mayAdmitLateRows reports whether some row may enter after its time.
+func (b *Binder) mayAdmitLateRows() bool {
+	return slices.ContainsFunc(b.sources, func(s *source.Source) bool { return s.Live || s.OnLate == source.Admit })
 }
 
 func (b *Binder) instant() expr.Expr {
@@ -162,6 +176,9 @@ func (b *Binder) typeError(at syntax.Node, err error, operands ...expr.Expr) err
 				return err
 			}
 		}
+	}
+	if b.tighten(operands) {
+		return ErrRebind
 	}
 	readsTime := slices.ContainsFunc(plan.Reads(operands...), func(c plan.Column) bool { return c.Name == timeName })
 	if (readsTime || plan.ReadsClock(operands...)) && b.timeType == column.Int && b.useUnits() != nil {

@@ -40,7 +40,7 @@ func Constant(e syntax.Expr) (expr.Expr, error) {
 
 // place returns a column that has e's value once the clause is attached.
 func (k *clause) place(e expr.Expr) plan.Column {
-	if c, ok := e.(plan.Column); ok {
+	if c, ok := e.(plan.Column); ok && !k.scope.isOuter(k.Binder, c) {
 		return c
 	}
 	if i := slices.IndexFunc(k.defs, func(d plan.Def) bool { return expr.Equal(d.Expr, e) }); i >= 0 {
@@ -48,6 +48,18 @@ func (k *clause) place(e expr.Expr) plan.Column {
 	}
 	k.defs = append(k.defs, plan.Def{As: k.Columns.New(e.String(), e.Type()), Expr: e})
 	return k.defs[len(k.defs)-1].As
+}
+
+// keys binds a list of expressions, and returns their columns.
+func (k *clause) keys(list []syntax.Expr) (columns []plan.Column, err error) {
+	for _, e := range list {
+		key, err := k.bind(e)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, k.place(key))
+	}
+	return columns, nil
 }
 
 // attach returns n with all that the clause's expressions have needed so far.
@@ -148,6 +160,8 @@ func (k *clause) call(c *syntax.Call) (expr.Expr, error) {
 		return k.block.aggregate(c)
 	case c.Star || c.Distinct || c.Filter != nil || c.OrderBy != nil || c.WithinGroup != nil:
 		return nil, errorAt(c, suggest.Hint(c.Name, aggregate.Names()), "%s is not an aggregate", c.Name)
+	case c.Name == "unnest":
+		return k.selectUnnest(c)
 	case c.Name == "now" && len(c.Args) == 0:
 		if k.now == (syntax.Pos{}) {
 			k.now = c.Pos
@@ -187,7 +201,9 @@ func (k *clause) apply(at syntax.Node, name string, args ...expr.Expr) (expr.Exp
 
 func (k *clause) misplaced(c *syntax.Call, what string) error {
 	hint := ""
-	if k.name == "WHERE" && c.Over != nil {
+	if k.block != nil {
+		return errorAt(c, "compute the inner one in a subquery", "OVER cannot be used inside another")
+	} else if k.name == "WHERE" && c.Over != nil {
 		hint = "use QUALIFY"
 	} else if k.name == "WHERE" {
 		hint = "use HAVING"

@@ -15,6 +15,10 @@ import (
 func (b *Binder) from(from syntax.FromItem, c context) (*scope, error) {
 	switch from := from.(type) {
 	case *syntax.TableRef:
+		if u, ok := from.Source.(*syntax.Unnest); ok {
+			s, _ := b.from(nil, c)
+			return s, b.joinUnnest(s, nil, from, u, c)
+		}
 		s, clock, err := b.tableSource(from, c)
 		if err != nil {
 			return nil, err
@@ -70,8 +74,14 @@ func (b *Binder) source(ref *syntax.TableRef, it *item, c context) (*Relation, e
 	case *syntax.Name:
 		it.name = from.Parts[len(from.Parts)-1].Name
 		return b.named(from, ref, it, c)
+	case *syntax.WindowTable:
+		return b.windowTable(from, it, c)
 	}
-	return b.function(ref, it, c)
+	inner, _ := ref.Source.(syntax.FromItem)
+	if inner == nil {
+		return nil, errorAt(ref, "", "UNNEST cannot be used here")
+	}
+	return b.query(&syntax.Query{Body: &syntax.Select{Items: []*syntax.SelectItem{{Expr: &syntax.Star{}}}, From: inner}}, c)
 }
 
 func (b *Binder) named(name *syntax.Name, ref *syntax.TableRef, it *item, c context) (*Relation, error) {
@@ -133,7 +143,7 @@ func (b *Binder) scan(s *source.Source, ref *syntax.TableRef, it *item) (*Relati
 	}
 	it.scan = scan
 	it.hidden = []Output{{"_file", extra("_file", column.Text, ingest.FileName)}, {"_line", extra("_line", column.Int, ingest.LineNumber)}}
-	r.timeOrder = []plan.Column{extra("_sequence", column.Int, ingest.Sequence)}
+	r.timeOrder = []plan.Column{extra(sequenceName, column.Int, ingest.Sequence)}
 	return r, nil
 }
 

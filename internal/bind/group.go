@@ -42,7 +42,7 @@ func (k *block) bindKeys() error {
 
 // bindKey prefers the names of FROM to those of the select list.
 func (k *block) bindKey(e syntax.Expr) (expr.Expr, error) {
-	chosen, err := k.numbered(e)
+	chosen, err := k.positioned(e)
 	if name, ok := e.(*syntax.Name); ok && k.aliased(name) != nil {
 		if c, _, err := k.before.scope.find(name.Parts); c == nil && err == nil {
 			chosen = &k.items[slices.IndexFunc(k.items, func(s selected) bool { return s.item == k.aliased(name) })]
@@ -145,7 +145,7 @@ func (k *block) group(r *Relation, exprs []*expr.Expr) error {
 	}
 	for _, s := range k.after.subqueries {
 		s.rewrite(k.keyFor)
-		reads = append(reads, s.reads(b.Binder)...)
+		reads = append(reads, s.reads()...)
 	}
 	if i := slices.IndexFunc(reads, ungrouped); i >= 0 {
 		at, name := k.after.mentions[reads[i]], reads[i].Name

@@ -13,7 +13,11 @@ import (
 	"github.com/weir-dsms/weir/internal/syntax"
 )
 
-const timeName = "_time"
+const (
+	timeName = "_time"
+	// sequenceName is that of a column that grows from row to row of a source. No query can name it.
+	sequenceName = "input order"
+)
 
 // A scope is the names that a FROM clause brings, with the relation that it is.
 type scope struct {
@@ -72,6 +76,16 @@ func (s *scope) itemsNamed(name syntax.Ident) []*item {
 	return slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool { return it.name == "" || !name.Matches(it.name) })
 }
 
+// isOuter reports whether a column belongs to a query around this one.
+func (s *scope) isOuter(b *Binder, c plan.Column) bool {
+	for outer := s.outer; outer != nil; outer = outer.outer {
+		if b.Of(outer.node).Columns[c] {
+			return true
+		}
+	}
+	return false
+}
+
 // find returns the column that a dotted name starts with, and the rest of the name; or nil.
 func (s *scope) find(parts []syntax.Ident) (plan.Column, []syntax.Ident, error) {
 	for ; s != nil; s = s.outer {
@@ -112,12 +126,14 @@ func (b *Binder) resolve(s *scope, name *syntax.Name) (expr.Expr, error) {
 		return b.scanColumn(from.scan, path), nil
 	}
 	var e expr.Expr = c
+	path := c.Name
 	for _, key := range keys {
+		path += "." + key.Name
 		if e, err = expr.NewCall("->", e, expr.String(key.Name)); err != nil {
 			return nil, b.typeError(name, fmt.Errorf("%s is %s, so it has no field %q", c.Name, c.Of, key.Name), c)
 		}
 	}
-	return e, nil
+	return b.loosely(path, e), nil
 }
 
 // scanColumn returns the column of a scan that has the value at path, adding it if need be.

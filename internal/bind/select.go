@@ -22,6 +22,7 @@ type block struct {
 	keys          []plan.Def
 	calls         []plan.Call
 	analytics     []*analytic
+	inOver        bool
 	expanding     []*syntax.SelectItem // the aliases being written out, which cannot refer to themselves
 }
 
@@ -86,7 +87,7 @@ func (b *Binder) project(s *scope, body *syntax.Select, q *syntax.Query, c conte
 	steps := []func() error{
 		k.bindItems,
 		k.bindKeys,
-		func() (err error) { having, err = k.optionalCondition(body.Having); return err },
+		func() (err error) { having, err = k.bindHaving(); return err },
 		func() (err error) { qualify, err = k.optionalCondition(body.Qualify); return err },
 		func() (err error) { order, err = k.bindOrder(q.OrderBy); return err },
 		func() (err error) { distinctOn, err = k.bindOrder(unordered(body.DistinctOn)); return err },
@@ -196,8 +197,8 @@ func (k *block) rebind(in *clause, item *syntax.SelectItem) (expr.Expr, error) {
 	return in.bind(item.Expr)
 }
 
-// numbered returns the item of the select list that e gives the position of, if it is a whole number.
-func (k *block) numbered(e syntax.Expr) (*selected, error) {
+// positioned returns the item of the select list that e gives the position of, if it is a whole number.
+func (k *block) positioned(e syntax.Expr) (*selected, error) {
 	l, ok := e.(*syntax.Literal)
 	if !ok || l.Kind != syntax.NumberLiteral {
 		return nil, nil
@@ -207,6 +208,14 @@ func (k *block) numbered(e syntax.Expr) (*selected, error) {
 		return nil, errorAt(e, "", "there is no column %s: the select list has %s", l.Value, plural(len(k.items), "column"))
 	}
 	return &k.items[n-1], nil
+}
+
+func (k *block) bindHaving() (expr.Expr, error) {
+	having, err := k.optionalCondition(k.Having)
+	if slices.ContainsFunc(k.analytics, func(a *analytic) bool { return slices.Contains(plan.Reads(having), a.As) }) {
+		return nil, errorAt(k.Having, "use QUALIFY", "OVER cannot be used in HAVING")
+	}
+	return having, err
 }
 
 func (k *block) optionalCondition(e syntax.Expr) (expr.Expr, error) {
@@ -226,7 +235,7 @@ func unordered(exprs []syntax.Expr) (items []*syntax.OrderItem) {
 // bindOrder prefers the names of the select list to those of FROM.
 func (k *block) bindOrder(items []*syntax.OrderItem) (order []ordering, err error) {
 	for _, item := range items {
-		chosen, err := k.numbered(item.Expr)
+		chosen, err := k.positioned(item.Expr)
 		if err != nil {
 			return nil, err
 		}

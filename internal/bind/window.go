@@ -71,7 +71,7 @@ func (b *Binder) countEarlier(s *scope) column.Time {
 	if !b.Of(s.node).Boundaries {
 		return 0
 	}
-	s.node = &plan.Earlier{From: plan.On(s.node)}
+	s.node = &plan.Earlier{From: plan.On(s.node), By: 1}
 	return 1
 }
 
@@ -92,12 +92,8 @@ func (b *Binder) rowsWindow(s *scope, w *syntax.Window, c context) (err error) {
 		}
 	}
 	k := b.newClause(s, c, "PARTITION BY")
-	for _, e := range w.PartitionBy {
-		key, err := k.bind(e)
-		if err != nil {
-			return err
-		}
-		rows.Partition = append(rows.Partition, k.place(key))
+	if rows.Partition, err = k.keys(w.PartitionBy); err != nil {
+		return err
 	}
 	if s.node = k.attach(s.node); rows.Size > 0 || rows.Slide > 1 {
 		s.node = plan.With(rows, s.node)

@@ -64,9 +64,7 @@ func (g grouping) line(f *flow, when string, forgets bool) Line {
 func (c *compiler) demandOf(g grouping, d demand) demand {
 	columns := plan.SetOf(g.keys...)
 	for _, call := range g.calls {
-		for _, number := range call.Reads() {
-			columns[c.Columns.Numbered(number)] = true
-		}
+		columns = columns.With(c.Columns.All(call.Reads())...)
 	}
 	if d = d.of(columns); len(d.keys) == 0 || !plan.SetOf(g.keys...).HasAll(d.keys) {
 		d.keys = g.keys
@@ -83,22 +81,24 @@ func (c *compiler) grouped(input plan.Node, g grouping, d demand) *flow {
 func (c *compiler) spec(g grouping, f *flow) operator.Grouping {
 	spec := operator.Grouping{Keys: f.positions(g.keys), Removal: f.removal}
 	for _, call := range g.calls {
-		spec.Calls = append(spec.Calls, call.Remap(func(number int) int { return slices.Index(f.columns, c.Columns.Numbered(number)) }))
+		spec.Calls = append(spec.Calls, call.Remap(c.finder(f)))
 	}
 	return spec
 }
 
 func (c *compiler) aggregate(n *plan.Aggregate, d demand) *flow {
 	g, input := groupingOf(n, d), c.Of(n.Input())
+	if f := c.summedSessions(n, g, d); f != nil {
+		return f
+	}
 	switch {
+	case input.FixInstant(n.Keys) && (!d.when.atEnd || c.onlyScan(n.Input()) == nil) || n.WholeSessions() != nil:
+		return c.withinInstants(n, g, d)
 	case d.when.atEnd:
 		f := c.grouped(n.Input(), g, d)
 		f.add(operator.Tally{Grouping: c.spec(g, f), When: operator.AtEnd}, g.columns(), g.line(f, c.describe(d.when), false))
 		f.timeless = true
 		return f.becomes(aggregate.Never)
-	case input.FixInstant(n.Keys):
-		f := c.grouped(n.Input(), g, d.always(nil))
-		return f.add(operator.Tally{Grouping: c.spec(g, f)}, g.columns(), g.line(f, "within each instant", true)).becomes(aggregate.Never)
 	}
 	var epoch func(column.Time) column.Time
 	if i := slices.IndexFunc(n.Keys, func(key plan.Column) bool { return input.Buckets[key] != nil }); i >= 0 {
@@ -117,6 +117,30 @@ func (c *compiler) aggregate(n *plan.Aggregate, d demand) *flow {
 	return f
 }
 
+// withinInstants builds an aggregate whose groups each have all their rows at one instant.
+func (c *compiler) withinInstants(n *plan.Aggregate, g grouping, d demand) *flow {
+	f := c.grouped(n.Input(), g, d.always(nil))
+	f.period = nil
+	return f.add(operator.Tally{Grouping: c.spec(g, f)}, g.columns(), g.line(f, "within each instant", true)).becomes(aggregate.Never)
+}
+
+// summedSessions builds an aggregate of whole sessions that keeps none of their rows, or returns nil if n is not one.
+func (c *compiler) summedSessions(n *plan.Aggregate, g grouping, d demand) *flow {
+	s := n.WholeSessions()
+	if s == nil || g.holistic() || !plan.SetOf(s.Partition...).With(s.Start, s.End).HasAll(g.keys) {
+		return nil
+	}
+	g.keys = s.Partition
+	if !c.Of(s.Input()).Columns.HasAll(c.demandOf(g, d).columns.Sorted()) {
+		return nil
+	}
+	f := c.grouped(s.Input(), g, demand{keys: d.keys})
+	spec := operator.Session{Partition: f.positions(g.keys), Gap: s.Gap, Summed: true, Calls: c.spec(g, f).Calls}
+	line := Line{Title: g.String() + " over " + c.sessionTitle(s), State: "a record for each open session"}
+	f.period = nil
+	return f.add(spec, append(g.columns(), s.Start, s.End), line).becomes(aggregate.Never)
+}
+
 // earliest returns the earlier of two ways to say when a row is seen.
 func earliest(a, b func(column.Time) column.Time) func(column.Time) column.Time {
 	if a == nil {
@@ -131,7 +155,7 @@ func earliest(a, b func(column.Time) column.Time) func(column.Time) column.Time 
 // starts or ends, each slice's rows are tallied into partial results, and those pass through the window in their place.
 func (c *compiler) aggregateInput(n *plan.Aggregate, g grouping, d demand) (*flow, grouping) {
 	window, ok := n.Input().(*plan.Range)
-	if !ok || d.when.period == nil || d.when.period.Zone != nil || g.holistic() {
+	if !ok || d.when.period == nil || d.when.period.Zone != nil || window.Local != nil || g.holistic() {
 		return c.grouped(n.Input(), g, d), g
 	}
 	partial, merge := grouping{keys: g.keys}, grouping{keys: g.keys}
@@ -160,4 +184,9 @@ func (c *compiler) orDefault(n *plan.Default, d demand) *flow {
 	}
 	spec.From, f.period = n.Clock.Start, nil
 	return f.add(spec, f.columns, Line{}).becomes(aggregate.Anytime)
+}
+
+// finder returns a function from a column's number to its place in f's batches.
+func (c *compiler) finder(f *flow) func(int) int {
+	return func(number int) int { return slices.Index(f.columns, c.Columns.Numbered(number)) }
 }

@@ -42,6 +42,8 @@ type Target struct {
 	Delivery
 	// Sink takes batches that have Columns first.
 	Sink operator.Operator
+	// Alone says that nothing else runs with it, so the run can end as soon as its result is complete.
+	Alone bool
 	// Label names the sink in EXPLAIN.
 	Label string
 }
@@ -75,6 +77,8 @@ type demand struct {
 	stamps bool
 	// keys are the columns that the rows will be sharded by, or none.
 	keys []plan.Column
+	// outermost says that the rows go straight to the sink of a query that runs alone.
+	outermost bool
 	// seen gives the first instant at which a row at t shows in the query's result. Nil means at once.
 	seen func(t column.Time) column.Time
 }
@@ -100,7 +104,7 @@ func (o observation) schedule() operator.Schedule {
 
 // of returns the demand for other columns at the same instants.
 func (d demand) of(columns plan.Set) demand {
-	d.columns = columns
+	d.columns, d.outermost = columns, false
 	return d
 }
 
@@ -113,7 +117,7 @@ func (d demand) always(columns plan.Set) demand {
 func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query, error) {
 	c := &compiler{Analysis: a, graph: g, shards: shards, clock: t.Clock}
 	n := a.Rewrite(t.Node)
-	d := demand{columns: plan.SetOf(t.Columns...).With(plan.Sorted(t.Order)...)}
+	d := demand{columns: plan.SetOf(t.Columns...).With(plan.Sorted(t.Order)...), outermost: t.Alone && len(t.Order) == 0}
 	scan := c.onlyScan(n)
 	sorted := t.Delivery == InTimeOrder && scan != nil && !scan.Source.Live && scan.Timing.Clock == source.ByColumn && scan.Timing.Problem == nil
 	if d.when.atEnd = t.Delivery == Final || t.Delivery != Changes && scan != nil && !sorted; d.when.atEnd {
@@ -208,6 +212,20 @@ func (c *compiler) buildNode(n plan.Node, d demand) *flow {
 		return c.report(n, d)
 	case *plan.Union:
 		return c.union(n, d)
+	case *plan.Join:
+		return c.join(n, d)
+	case *plan.Top:
+		return c.top(n, d)
+	case *plan.Over:
+		return c.over(n, d)
+	case *plan.Session:
+		return c.session(n, d)
+	case *plan.Lifetime:
+		return c.lifetime(n, d)
+	case *plan.Repeat:
+		return c.repeat(n, d)
+	case *plan.Unnest:
+		return c.unnest(n, d)
 	}
 	panic(fmt.Sprintf("compile: unknown node %T", n))
 }
@@ -223,8 +241,16 @@ func (c *compiler) onlyScan(n plan.Node) *plan.Scan {
 		if !plan.ReadsClock(n.Condition) {
 			return c.onlyScan(n.Input())
 		}
-	case *plan.Compute:
-		return c.onlyScan(n.Input())
+	case *plan.Compute, *plan.Unnest:
+		return c.onlyScan(n.Inputs()[0])
+	case *plan.Top:
+		if n.TakesFirst(c.Of(n.Input())) {
+			return c.onlyScan(n.Input())
+		}
+	case *plan.Join:
+		if n.Kind != operator.FullOuter && c.Of(n.Inputs()[1]).Static {
+			return c.onlyScan(n.Input())
+		}
 	}
 	return nil
 }

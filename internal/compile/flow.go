@@ -78,6 +78,11 @@ func types(columns []plan.Column) []column.Type {
 	return of
 }
 
+// among returns the flow's columns that are wanted.
+func (f *flow) among(wanted plan.Set) []plan.Column {
+	return slices.DeleteFunc(slices.Clone(f.columns), func(c plan.Column) bool { return !wanted[c] })
+}
+
 // positions returns where each of columns is in the flow's batches.
 func (f *flow) positions(columns []plan.Column) []int {
 	return positions(f.columns, columns)
@@ -111,7 +116,7 @@ func (c *compiler) arrange(f *flow, columns []plan.Column) *flow {
 
 // narrow drops the columns that are not wanted, before something copies them.
 func (c *compiler) narrow(f *flow, wanted plan.Set) *flow {
-	return c.arrange(f, slices.DeleteFunc(slices.Clone(f.columns), func(c plan.Column) bool { return !wanted[c] }))
+	return c.arrange(f, f.among(wanted))
 }
 
 // close ends a flow with an edge to a stage that is sharded by keys, or has one shard if there are none.

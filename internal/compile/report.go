@@ -80,18 +80,30 @@ func (c *compiler) overAggregate(n plan.Node) bool {
 func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {
 	when := c.describe(d.when)
 	n, ok := node.(*plan.Aggregate)
-	if !ok {
+	if stream := tiled(node, d); stream != nil {
+		f := c.settle(c.narrow(c.build(stream, d.always(d.columns)), d.columns), d)
+		spec := operator.Tally{Grouping: operator.Grouping{Keys: f.positions(f.columns)}, When: d.when.schedule(), Bag: true, Late: operator.DropLate}
+		return f.add(spec, f.columns, Line{Title: "RSTREAM " + when, State: "one window's rows"})
+	} else if !ok {
 		f := c.settle(c.narrow(c.build(node, d), d.columns), d)
 		return f.add(bag(f, d.when.schedule()), f.columns, bagLine(f, when))
 	}
 	g := groupingOf(n, d)
-	if window, ok := n.Input().(*plan.Range); ok && window.Size == d.when.period.Every {
-		// The windows tile time, so each starts empty and nothing is ever taken back.
-		f := c.grouped(window.Input(), g, d.always(nil))
+	if stream := tiled(n.Input(), d); stream != nil {
+		f := c.grouped(stream, g, d.always(nil))
 		return f.add(operator.Tally{Grouping: c.spec(g, f), When: d.when.schedule(), Late: operator.DropLate}, g.columns(), g.line(f, when, true))
 	}
 	f, g := c.aggregateInput(n, g, d)
 	return f.add(operator.Report{Grouping: c.spec(g, f), When: d.when.schedule()}, g.columns(), g.line(f, when, false))
+}
+
+// tiled returns the stream under n if n is a window as long as the observed period. Such windows tile time, so each
+// starts empty and nothing is ever taken back.
+func tiled(n plan.Node, d demand) plan.Node {
+	if window, ok := n.(*plan.Range); ok && window.Size == d.when.period.Every && (window.Local == nil) == (d.when.period.Zone == nil) {
+		return window.Input()
+	}
+	return nil
 }
 
 func bag(f *flow, when operator.Schedule) operator.Report {

@@ -87,7 +87,7 @@ func (c *compiler) filter(n *plan.Filter, d demand, build builder) *flow {
 	if plan.ReadsClock(n.Condition) && !f.reported {
 		c.err = ErrClockInRelation
 	}
-	kept := slices.DeleteFunc(slices.Clone(f.columns), func(c plan.Column) bool { return !d.columns[c] })
+	kept := f.among(d.columns)
 	spec := operator.Filter{Condition: place(f.columns, n.Condition), Columns: f.positions(kept), Observed: observed(f, d)}
 	return f.add(spec, kept, Line{Title: "Filter " + n.Condition.String()})
 }
@@ -182,4 +182,18 @@ func pick[T any](from []T, at []int) []T {
 		picked[i] = from[p]
 	}
 	return picked
+}
+
+func (c *compiler) repeat(n *plan.Repeat, d demand) *flow {
+	f := c.build(n.Input(), d.of(d.columns.With(n.Times)))
+	f.sequenced, f.nettedOn = false, nil
+	return f.add(operator.Repeat{Column: slices.Index(f.columns, n.Times)}, f.columns, Line{Title: "Repeat each row by " + n.Times.Name})
+}
+
+func (c *compiler) unnest(n *plan.Unnest, d demand) *flow {
+	f := c.build(n.Input(), d.of(d.columns.With(n.Array)))
+	kept := f.among(d.columns)
+	f.nettedOn = nil
+	spec := operator.Unnest{Column: slices.Index(f.columns, n.Array), Keep: f.positions(kept), Outer: n.Outer}
+	return f.add(spec, append(kept, n.Element, n.Number), Line{Title: "Unnest " + n.Array.Name})
 }

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weir-dsms/weir/internal/aggregate"
 	"github.com/weir-dsms/weir/internal/column"
@@ -17,7 +18,11 @@ func (c *compiler) rangeWindow(n *plan.Range, d demand) *flow {
 // expire makes the rows of a flow leave as a window's do.
 func (c *compiler) expire(f *flow, n *plan.Range, what string) *flow {
 	size := c.duration(n.Size)
-	f.add(operator.Range{Size: n.Size, Stop: n.Clock.Stop}, f.columns, Line{Title: "Window RANGE " + size, State: what + " of the last " + size})
+	spec := operator.Range{Size: n.Size, Stop: n.Clock.Stop}
+	if n.Local != nil {
+		spec.Expiry = func(born column.Time) column.Time { return n.Local.Expiry(born, n.Size) }
+	}
+	f.add(spec, f.columns, Line{Title: "Window RANGE " + size, State: what + " of the last " + size})
 	f.period = nil
 	return f.becomes(aggregate.InOrder)
 }
@@ -100,7 +105,7 @@ func (c *compiler) coalesce(f *flow, d demand) *flow {
 
 func (c *compiler) earlier(n *plan.Earlier, d demand) *flow {
 	f := c.settle(c.build(n.Input(), demand{columns: d.columns, keys: d.keys}), d)
-	return f.add(operator.Shift{}, f.columns, Line{})
+	return f.add(operator.Shift{Back: n.By}, f.columns, Line{})
 }
 
 func (c *compiler) changes(n *plan.Changes, d demand) *flow {
@@ -116,4 +121,40 @@ func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 	// Each shard's rows are in order, but which rows share a shard depends on how many there are.
 	f.sequenced = f.shards() == 1 && len(d.columns) == len(f.columns)
 	return f
+}
+
+func (c *compiler) session(n *plan.Session, d demand) *flow {
+	input := demand{columns: d.columns.With(n.Partition...), keys: n.Partition}
+	f := c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition, d)
+	return f.add(operator.Session{Partition: f.positions(n.Partition), Gap: n.Gap}, append(slices.Clip(f.columns), n.Start, n.End),
+		Line{Title: c.sessionTitle(n), State: "the rows of open sessions"}).becomes(aggregate.Never)
+}
+
+func (c *compiler) sessionTitle(n *plan.Session) string {
+	if len(n.Partition) == 0 {
+		return "Sessions with a gap of " + c.duration(n.Gap)
+	}
+	return "Sessions by " + list(n.Partition) + " with a gap of " + c.duration(n.Gap)
+}
+
+func (c *compiler) lifetime(n *plan.Lifetime, d demand) *flow {
+	input := demand{columns: d.columns, keys: d.keys}
+	for _, b := range slices.Concat(n.Since, n.Through) {
+		input.columns = input.columns.With(b.Column)
+	}
+	f := c.settle(c.narrow(c.build(n.Input(), input), input.columns), d)
+	bounds := func(all []plan.Bound) (placed []operator.Bound) {
+		for _, b := range all {
+			placed = append(placed, operator.Bound{Column: slices.Index(f.columns, b.Column), Offset: b.Offset})
+		}
+		return placed
+	}
+	spec := operator.Lifetime{From: bounds(n.Since), Through: bounds(n.Through), Stop: n.Clock.Stop}
+	if f.add(spec, f.columns, Line{Title: "Window by now()", State: "rows until they come and go"}); !f.monotonic {
+		f.add(operator.Net{}, f.columns, Line{})
+	}
+	if f.period = nil; f.monotonic && len(n.Through) == 0 {
+		return f.becomes(aggregate.Never)
+	}
+	return f.becomes(aggregate.Anytime)
 }

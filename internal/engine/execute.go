@@ -11,6 +11,7 @@ import (
 
 	"github.com/weir-dsms/weir/internal/dataflow"
 	"github.com/weir-dsms/weir/internal/ingest"
+	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/sink"
 	"github.com/weir-dsms/weir/internal/source"
 )
@@ -26,7 +27,7 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 	live := s.announce(p)
 	for _, o := range p.outputs {
 		if o.sink.To, o.sink.Prompt = s.Stdout, live; o.path != "" {
-			file, openErr := os.Create(o.path)
+			file, openErr := s.create(o.path)
 			if openErr != nil {
 				return openErr
 			}
@@ -44,6 +45,15 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 		}
 	}
 	return errors.Join(err, rejects.Close())
+}
+
+// create opens a sink's file: afresh, unless the run goes on from a checkpoint.
+func (s *session) create(path string) (*os.File, error) {
+	mode := os.O_TRUNC
+	if s.Resume != nil {
+		mode = os.O_APPEND
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
 }
 
 func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, live bool) (suspended bool, err error) {
@@ -82,7 +92,9 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 	if s.Running != nil {
 		s.Running(live)
 	}
-	err = scheduler.Run(ctx, s.Workers)
+	if err = scheduler.Run(ctx, s.Workers); errors.Is(err, operator.ErrEnough) {
+		return false, nil
+	}
 	return suspended, cmp.Or(err, reading.Failure)
 }
 

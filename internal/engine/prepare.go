@@ -41,7 +41,7 @@ func (s *session) prepare(outputs []*output, onlyToShow bool) (p *program, err e
 	err = s.retry(func() error {
 		p = &program{outputs: outputs, graph: &dataflow.Graph{}}
 		for _, o := range outputs {
-			if err := s.plan(o, p.graph); err != nil {
+			if err := s.plan(o, p.graph, len(outputs) == 1); err != nil {
 				return err
 			}
 			p.queries = append(p.queries, o.compiled.Taps)
@@ -58,11 +58,13 @@ func (s *session) prepare(outputs []*output, onlyToShow bool) (p *program, err e
 	return p, err
 }
 
-func (s *session) plan(o *output, g *dataflow.Graph) (err error) {
+func (s *session) plan(o *output, g *dataflow.Graph, alone bool) (err error) {
 	if o.bound, err = s.binder.Bind(o.query, o.catalog); err != nil {
 		return err
 	}
-	o.compiled, err = compile.Compile(g, s.binder.Analysis, s.target(o), s.shards)
+	target := s.target(o)
+	target.Alone = alone
+	o.compiled, err = compile.Compile(g, s.binder.Analysis, target, s.shards)
 	if errors.Is(err, compile.ErrClockInRelation) {
 		return syntax.Errorf(o.bound.Now, "%v", err).
 			WithHint("compare it with a time, as in ts > now() - INTERVAL '5 minutes', or say when to look, as in EMIT EVERY 1 SECOND")

@@ -24,11 +24,9 @@ type aggregator struct {
 	*groups
 	when  Schedule
 	epoch func(column.Time) column.Time
-	out   Receiver
-	limit int
-	// Each record has the row that it last gave, and a mark for the instant in which it was last seen.
-	given *state.Layout
-	mark  state.Addr
+	reviser
+	// mark is where each record has the instant in which it was last seen.
+	mark state.Addr
 
 	open     column.Time  // the instant of the groups in dirty
 	dirty    []state.Addr // groups that may yet change in that instant
@@ -36,21 +34,22 @@ type aggregator struct {
 	epochEnd column.Time
 
 	running, results *column.Batch
-	changes, onTime  *column.Batch
+	onTime           *column.Batch
 	part, view       column.Batch
 	rounded          []column.Time
-	want, changed    []bool
+	want             []bool
 	rows             []int32
-	records, owners  []state.Addr
+	records          []state.Addr
 }
 
 // Start implements Spec.
 func (s Aggregate) Start(env Env, out Receiver) Operator {
 	a := &aggregator{
-		groups: newGroups(s.Grouping, env, true), when: s.When, epoch: s.Epoch, out: out, limit: env.BatchRows,
-		open: column.Dawn, epochEnd: column.Dawn, changes: column.NewBatch(env.Output), onTime: column.NewBatch(env.Input),
+		groups: newGroups(s.Grouping, env, true), when: s.When, epoch: s.Epoch,
+		open: column.Dawn, epochEnd: column.Dawn, onTime: column.NewBatch(env.Input),
 	}
-	a.mark, a.given = a.table.Reserve(1), a.table.ReserveRow(a.callTypes())
+	a.mark = a.table.Reserve(1)
+	a.reviser = newReviser(env, out, a.table.Keys(), a.table.ReserveRow(a.callTypes()), len(a.Calls), a.count)
 	a.running, a.results = column.NewBatch(a.callTypes()), column.NewBatch(a.callTypes())
 	return a
 }
@@ -160,36 +159,14 @@ func (a *aggregator) closeBefore(t column.Time) error {
 	return nil
 }
 
-// give pushes the changes that make row i of results the row of records[i]. It adds the old rows to results.
+// give pushes the changes that make row i of results the row of records[i].
 func (a *aggregator) give(records []state.Addr, results *column.Batch) error {
-	n := len(records)
-	a.changed = column.Sized(a.changed, 2*n)
-	clear(a.changed)
-	for c := range results.Cols {
-		// A count that nobody asked for has changes of its own, which nobody reads.
-		a.given.Exchange(c, records, &results.Cols[c], a.changed[n*column.Bit(c == len(a.Calls)):])
-	}
-	out, counts := a.changes, results.Cols[a.count].Words
-	out.Reset(0)
-	rows, owners := column.Sized(a.rows, 2*n), column.Sized(a.owners, 2*n)
-	times, diffs := column.Sized(out.Time, 2*n), column.Sized(out.Diff, 2*n)
-	m, removals := 0, 0
-	for i, r := range records {
-		is, was := column.Bit(counts[i] != 0), column.Bit(counts[n+i] != 0)
-		differs := column.Bit(a.changed[i]) | (is ^ was)
-		rows[m], owners[m], times[m], diffs[m] = int32(n+i), r, results.Time[i], -1
-		m, removals = m+was&differs, removals+was&differs
-		rows[m], owners[m], times[m], diffs[m] = int32(i), r, results.Time[i], 1
-		if m += is & differs; is == 0 {
-			a.emptied = append(a.emptied, r)
+	for i, rows := range results.Cols[a.count].Words {
+		if rows == 0 {
+			a.emptied = append(a.emptied, records[i])
 		}
 	}
-	a.rows, a.owners, out.Time, out.Diff = rows, owners, times[:m], diffs[:m*column.Bit(removals > 0)]
-	a.table.Keys().Load(owners[:m], out.Cols)
-	for c := range a.Calls {
-		out.Cols[len(a.Keys)+c].AppendRows(&results.Cols[c], rows[:m])
-	}
-	return PushAll(a.out, out, &a.part, a.limit)
+	return a.revise(records, results)
 }
 
 // deleteEmptied frees the groups that are still empty and not in the open instant.

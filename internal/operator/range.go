@@ -9,7 +9,16 @@ import (
 // Range is a time window: each row of a stream comes at its instant, and goes Size after it was born.
 type Range struct {
 	Size column.Time
-	Stop Stop
+	// Expiry, if not nil, gives that instant in place of Size. It never decreases.
+	Expiry func(born column.Time) column.Time
+	Stop   Stop
+}
+
+func (r Range) expiry(born column.Time) column.Time {
+	if r.Expiry != nil {
+		return r.Expiry(born)
+	}
+	return born + r.Size
 }
 
 type rangeWindow struct {
@@ -57,7 +66,7 @@ func (w *rangeWindow) keepLate(b *column.Batch) error {
 	inOrder, stragglers := w.rows[0][:0], w.rows[1][:0]
 	for i, born := range b.Born {
 		switch {
-		case born+w.Size <= b.Time[i]:
+		case w.expiry(born) <= b.Time[i]:
 		case born >= w.newest:
 			inOrder, w.newest = append(inOrder, int32(i)), born
 		default:
@@ -74,7 +83,7 @@ func (w *rangeWindow) keepLate(b *column.Batch) error {
 func (w *rangeWindow) stillInside(b *column.Batch) *column.Batch {
 	rows := w.rows[0][:0]
 	for i, born := range b.Born {
-		if born+w.Size > b.Time[i] {
+		if w.expiry(born) > b.Time[i] {
 			rows = append(rows, int32(i))
 		}
 	}
@@ -86,6 +95,9 @@ func (w *rangeWindow) stillInside(b *column.Batch) *column.Batch {
 func (w *rangeWindow) removals(b *column.Batch) *column.Batch {
 	e := &w.expired
 	e.Cols, e.Born, e.Time, e.Diff = b.Cols, b.Time, shifted(e.Time, b.Time, w.Size), column.Sized(e.Diff, b.Len())
+	for i, born := range b.Time[:b.Len()*column.Bit(w.Expiry != nil)] {
+		e.Time[i] = w.Expiry(born)
+	}
 	column.Fill(e.Diff, -1)
 	for i, copies := range b.Diff {
 		e.Diff[i] = -copies
@@ -96,11 +108,12 @@ func (w *rangeWindow) removals(b *column.Batch) *column.Batch {
 // expire gives out the removals before an instant, each after the arrivals that precede it. It returns how many
 // arrivals that was. Arrivals may be nil.
 func (w *rangeWindow) expire(before column.Time, arrivals *column.Batch) (given int, err error) {
-	for front := w.queue.Front(); front != nil && front.Time[0]+w.Size < before; front = w.queue.Front() {
-		n := front.Before(before - w.Size)
-		w.merger.Add(w.removals(front), 0, n)
+	for front := w.queue.Front(); front != nil && w.expiry(front.Time[0]) < before; front = w.queue.Front() {
+		removals := w.removals(front)
+		n := removals.Before(before)
+		w.merger.Add(removals, 0, n)
 		if arrivals != nil {
-			earlier := arrivals.Before(front.Time[n-1] + w.Size)
+			earlier := arrivals.Before(removals.Time[n-1])
 			w.merger.Add(arrivals, given, earlier)
 			given = earlier
 		}

@@ -4,13 +4,14 @@ import (
 	"github.com/weir-dsms/weir/internal/column"
 )
 
-// Shift moves rows one tick.
+// Shift moves rows one tick forward, or some back.
 //
 // A result at a boundary is what stood one tick before it. So operators work towards those last ticks, and a shift
 // forward then gives their rows the boundary's time. A shift back lets such rows count in the period that they close.
 type Shift struct {
-	// From has the only instants that rows come at, to shift them forward. Without it they are shifted back.
+	// From has the only instants that rows come at, to shift them forward. Without it they go Back.
 	From Schedule
+	Back column.Time
 }
 
 type shift struct {
@@ -24,7 +25,7 @@ type shift struct {
 
 // Start implements Spec.
 func (s Shift) Start(_ Env, out Receiver) Operator {
-	return &shift{Shift: s, out: out, by: int64(2*column.Bit(s.From.Next != nil) - 1)}
+	return &shift{Shift: s, out: out, by: int64(column.Bit(s.From.Next != nil)) - s.Back}
 }
 
 func (s *shift) Push(b *column.Batch) error {

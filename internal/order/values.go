@@ -110,6 +110,24 @@ func sortWord(v *column.Vector, row int, key Key, word int) int64 {
 	return w
 }
 
+// Prefix returns a word such that of two rows the one with the lesser word sorts first by key. Equal words say nothing.
+// For a number, date or time that ascends it is the value itself, or a DOUBLE's rank.
+func Prefix(v *column.Vector, row int, key Key) int64 {
+	switch {
+	case v.IsNull(row) && key.NullsFirst:
+		return math.MinInt64
+	case v.IsNull(row):
+		return math.MaxInt64
+	case v.Type.Storage() != column.Wide:
+		return sortWord(v, row, key, 0)
+	}
+	w, fits := v.Wides[row].Int64()
+	if !fits {
+		w = math.MaxInt64 ^ v.Wides[row].Hi>>63
+	}
+	return w ^ -int64(column.Bit(key.Descending))
+}
+
 func hasWordAfter(v *column.Vector, row, word int) bool {
 	switch {
 	case word < 0:

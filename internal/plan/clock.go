@@ -31,13 +31,12 @@ func (p Period) above(t column.Time) column.Time {
 	return (value.FloorDiv(t-p.Offset, p.Every)+1)*p.Every + p.Offset
 }
 
-// Before returns the instant that is span earlier than a boundary, in the period's own reckoning of time.
-func (p Period) Before(boundary, span column.Time) column.Time {
+// Expiry returns the end of the last window that holds t, of those with the given size that end at p's boundaries.
+func (p Period) Expiry(t, size column.Time) column.Time {
 	if p.Zone == nil {
-		return boundary - span
+		return p.above(t+size) - p.Every
 	}
-	// Where clocks jump over a boundary, its instant shows a later local time, so that is rounded down first.
-	return value.LocalToUTC(p.above(value.UTCToLocal(boundary, p.Zone))-p.Every-span, p.Zone)
+	return max(p.After(t), value.LocalToUTC(p.above(value.UTCToLocal(t, p.Zone)+size)-p.Every, p.Zone))
 }
 
 // LastTick returns the last instant of the period that t is in.
@@ -131,6 +130,16 @@ func (c *Clock) Stop(last column.Time) column.Time {
 		stop = max(stop, end(read))
 	}
 	return stop
+}
+
+// StopsWith reports whether two clocks are those of parts of one query.
+func (c *Clock) StopsWith(other *Clock) bool { return c.root() == other.root() }
+
+func (c *Clock) root() *Clock {
+	for c.whole != nil {
+		c = c.whole
+	}
+	return c
 }
 
 // NextBoundary returns the first boundary of any of periods at or after t.

@@ -7,11 +7,13 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/weir-dsms/weir/internal/aggregate"
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/ingest"
+	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/source"
 )
 
@@ -87,12 +89,16 @@ type Compute struct {
 type Def struct {
 	As   Column
 	Expr expr.Expr
+	// Lag, if not nil, is known from more than the expression.
+	Lag *Lag
 }
 
 // Range keeps each row of a stream for some time.
 type Range struct {
 	From
-	Size  column.Time
+	Size column.Time
+	// Local, if not nil, is a period in a time zone. Size is then in local time, and only holds at its boundaries.
+	Local *Period
 	Clock *Clock
 }
 
@@ -112,8 +118,11 @@ type Every struct {
 	Clock  *Clock
 }
 
-// Earlier moves a stream that was stamped by boundaries one tick back, into the periods that they close.
-type Earlier struct{ From }
+// Earlier moves a stream back in time. One tick puts rows that were stamped by boundaries in the periods that they close.
+type Earlier struct {
+	From
+	By column.Time
+}
 
 // Aggregate has a row for each group that has rows, with only the keys and the results of the calls.
 type Aggregate struct {
@@ -159,6 +168,87 @@ type Union struct {
 	Sources [][]Column
 }
 
+// Join combines the rows of two inputs for which Condition, which may be nil, is true.
+type Join struct {
+	From
+	Kind      operator.JoinKind
+	Condition expr.Expr
+	// Mark is the column that a mark join adds.
+	Mark Column
+	// Momentary joins each row of a stream to the right input as it is at that row's instant, once and for all.
+	Momentary bool
+	// Nearest says that only the right row that is nearest to the left one, below (-1) or above (1), can match.
+	Nearest int
+}
+
+// An Ordering is PARTITION BY and ORDER BY. Ties orders the rows that Order leaves equal, if their input has an order.
+type Ordering struct {
+	Partition   []Column
+	Order, Ties []SortKey
+}
+
+// Reads returns all the columns of o.
+func (o Ordering) Reads() []Column {
+	return slices.Concat(o.Partition, Sorted(o.Order), Sorted(o.Ties))
+}
+
+// Top keeps the rows of each partition whose numbers are above Offset and at most Limit.
+type Top struct {
+	From
+	Ordering
+	Numbering     operator.Numbering
+	Offset, Limit int64
+	// Number, if not nil, is a column for the number.
+	Number Column
+}
+
+// Over adds the columns of window functions.
+type Over struct {
+	From
+	Ordering
+	Functions []WindowFunction
+}
+
+// A WindowFunction is one whose columns are column numbers.
+type WindowFunction struct {
+	operator.WindowFunction
+	As Column
+}
+
+// Session stamps the rows of a stream with the ends of their sessions, and adds the columns Start and End.
+type Session struct {
+	From
+	Partition  []Column
+	Gap        column.Time
+	Start, End Column
+}
+
+// Lifetime keeps each row from the latest of Since through the earliest of Through.
+type Lifetime struct {
+	From
+	Since, Through []Bound
+	Clock          *Clock
+}
+
+// A Bound is a column plus a constant.
+type Bound struct {
+	Column Column
+	Offset int64
+}
+
+// Repeat has each row as many times as a column says.
+type Repeat struct {
+	From
+	Times Column
+}
+
+// Unnest has a row for each element of a JSON array, and with Outer one for an array that has none.
+type Unnest struct {
+	From
+	Array, Element, Number Column
+	Outer                  bool
+}
+
 // A SortKey is one term of an ORDER BY.
 type SortKey struct {
 	Column                 Column
@@ -177,5 +267,11 @@ func (c *Columns) New(name string, of column.Type) Column {
 // Numbered returns the column with the given number.
 func (c *Columns) Numbered(number int) Column { return c.all[number] }
 
-// Len returns how many columns there are.
-func (c *Columns) Len() int { return len(c.all) }
+// All returns the columns with the given numbers.
+func (c *Columns) All(numbers []int) []Column {
+	columns := make([]Column, len(numbers))
+	for i, number := range numbers {
+		columns[i] = c.all[number]
+	}
+	return columns
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/source"
 )
 
@@ -52,6 +53,14 @@ func (p *Properties) Stream() bool { return p.Pattern == Monotonic && !p.Static 
 // FixInstant reports whether rows that agree on columns always come at the same instant.
 func (p *Properties) FixInstant(columns []Column) bool {
 	return slices.ContainsFunc(columns, func(c Column) bool { return p.Lags[c].Fixes })
+}
+
+// Momentary reports whether no partition of a stream has rows at two instants.
+func (p *Properties) Momentary(o Ordering) bool { return p.FixInstant(o.Partition) }
+
+// InTimeOrder reports whether the rows of a stream come in the given order, but for those of one instant.
+func (p *Properties) InTimeOrder(o Ordering) bool {
+	return len(o.Order) > 0 && !o.Order[0].Descending && p.Lags[o.Order[0].Column].Fixes
 }
 
 // Analysis works out properties, once for each node.
@@ -104,7 +113,7 @@ func (a *Analysis) derive(n Node, p *Properties) {
 	case *Every:
 		p.Pattern, p.Boundaries, p.Lags, p.Buckets = atMostInOrder(p.Pattern), true, nil, nil
 	case *Earlier:
-		p.Lags, p.Buckets, p.Boundaries = delayed(p.Lags, -1, -1), nil, false
+		p.Lags, p.Buckets, p.Boundaries = delayed(p.Lags, -n.By, -n.By), nil, false
 	case *Aggregate:
 		n.derive(p)
 	case *Default:
@@ -117,6 +126,25 @@ func (a *Analysis) derive(n Node, p *Properties) {
 		*p = Properties{Columns: p.Columns, Boundaries: len(n.Periods) > 0}
 	case *Union:
 		a.deriveUnion(n, p)
+	case *Join:
+		a.deriveJoin(n, p)
+	case *Top:
+		if n.Number != nil {
+			p.Columns = p.Columns.With(n.Number)
+		}
+		if !p.Momentary(n.Ordering) && !p.InTimeOrder(n.Ordering) && !n.TakesFirst(p) {
+			p.Pattern = Arbitrary
+		}
+	case *Over:
+		n.derive(p)
+	case *Session:
+		p.Columns, p.Buckets, p.Boundaries = p.Columns.With(n.Start, n.End), nil, false
+		p.Lags = delayed(p.Lags, n.Gap, Unlimited)
+		p.Lags[n.Start], p.Lags[n.End] = Lag{Min: n.Gap, Max: Unlimited}, Exactly(0)
+	case *Lifetime:
+		n.derive(p)
+	case *Unnest:
+		p.Columns = p.Columns.With(n.Element, n.Number)
 	}
 }
 
@@ -144,7 +172,9 @@ func (n *Compute) derive(p *Properties) {
 	maps.Copy(p.Lags, input.Lags)
 	maps.Copy(p.Buckets, input.Buckets)
 	for _, d := range n.Defs {
-		if lag, ok := input.LagOf(d.Expr); ok {
+		if d.Lag != nil {
+			p.Lags[d.As] = *d.Lag
+		} else if lag, ok := input.LagOf(d.Expr); ok {
 			p.Lags[d.As] = lag
 		} else if bucket := input.bucketOf(d.Expr); bucket != nil {
 			p.Buckets[d.As] = bucket
@@ -229,7 +259,7 @@ func (n *Aggregate) derive(p *Properties) {
 		p.Columns[c.As] = true
 	}
 	switch {
-	case p.Stream() && p.FixInstant(n.Keys):
+	case p.Stream() && (p.FixInstant(n.Keys) || n.WholeSessions() != nil):
 	case len(n.Calls) == 0:
 		p.Pattern = atMostInOrder(p.Pattern)
 	default:
@@ -252,5 +282,50 @@ func (a *Analysis) deriveUnion(n *Union, p *Properties) {
 				delete(p.Lags, to)
 			}
 		}
+	}
+}
+
+// WholeSessions returns the sessions that n's input is, if each group is one of them.
+func (n *Aggregate) WholeSessions() *Session {
+	below := n.Input()
+	for c, ok := below.(*Compute); ok; c, ok = below.(*Compute) {
+		below = c.Input()
+	}
+	s, ok := below.(*Session)
+	if keys := SetOf(n.Keys...); ok && keys.HasAll(s.Partition) && (keys[s.Start] || keys[s.End]) {
+		return s
+	}
+	return nil
+}
+
+// TakesFirst reports whether n is a LIMIT with no order on a stream, which keeps the rows that come first.
+func (n *Top) TakesFirst(input *Properties) bool {
+	return input.Stream() && len(n.Order)+len(n.Partition) == 0 && n.Number == nil && n.Numbering == operator.RowNumber
+}
+
+// Streaming reports whether a row's results are known as soon as its instant closes, because none looks ahead.
+func (n *Over) Streaming(input *Properties) bool {
+	return input.InTimeOrder(n.Ordering) && !slices.ContainsFunc(n.Functions, func(f WindowFunction) bool {
+		return f.Kind != operator.Number && (f.Frame.End.Ahead() || !f.Frame.Start.Unbounded && f.Frame.Start.Ahead())
+	})
+}
+
+func (n *Over) derive(p *Properties) {
+	if !p.Momentary(n.Ordering) && !n.Streaming(p) {
+		p.Pattern = Arbitrary
+	}
+	for _, f := range n.Functions {
+		p.Columns = p.Columns.With(f.As)
+	}
+}
+
+func (n *Lifetime) derive(p *Properties) {
+	lags := delayed(p.Lags, 0, Unlimited)
+	if len(n.Since) == 1 && p.Lags[n.Since[0].Column].Fixes {
+		delay := max(0, n.Since[0].Offset-p.Lags[n.Since[0].Column].Min)
+		lags = delayed(p.Lags, delay, delay)
+	}
+	if p.Static, p.Boundaries, p.Lags, p.Buckets = false, false, lags, nil; len(n.Through) > 0 {
+		p.Pattern = max(p.Pattern, Expiring)
 	}
 }

@@ -3,7 +3,9 @@ package plan
 import (
 	"slices"
 
+	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/operator"
 )
 
 // A rule returns a node with the same result as n, or nil if it does not apply. N's inputs are already rewritten.
@@ -12,7 +14,8 @@ type rule func(a *Analysis, n Node) Node
 // Rewrite returns a plan with the same result as n that is cheaper to run.
 func (a *Analysis) Rewrite(n Node) Node {
 	r := rewriter{Analysis: a, done: map[Node]Node{}, rules: []rule{
-		mergeFilters, raiseEvery, lowerFilter, lowerCompute, reduceWindow,
+		mergeFilters, raiseEvery, limitRanks, filterJoin, lowerFilter, lowerCompute,
+		lowerJoinCondition, avoidCrossProduct, lookUpBeforeWindow, raiseReport, reduceWindow,
 	}}
 	return r.rewrite(n)
 }
@@ -73,7 +76,8 @@ func mergeFilters(_ *Analysis, n Node) Node {
 // raiseEvery moves SLIDE and EMIT EVERY above operators that only look at the current contents of their inputs.
 // Then those need only be right at the last tick of each period. It would be wrong above anything that reads
 // the clock, or that has rows when its input has none.
-func raiseEvery(_ *Analysis, n Node) Node {
+func raiseEvery(a *Analysis, n Node) Node {
+	changing := n.Inputs()
 	switch n := n.(type) {
 	case *Filter:
 		if ReadsClock(n.Condition) {
@@ -83,18 +87,32 @@ func raiseEvery(_ *Analysis, n Node) Node {
 		if ReadsClock(Exprs(n.Defs)...) {
 			return nil
 		}
-	case *Aggregate, *Union:
+	case *Join:
+		if n.Momentary {
+			return nil
+		}
+		if n.Kind != operator.FullOuter && a.Of(changing[1]).Static {
+			changing = changing[:1]
+		}
+	case *Top:
+		if n.TakesFirst(a.Of(n.Input())) {
+			return nil
+		}
+	case *Aggregate, *Union, *Over, *Repeat, *Unnest:
 	default:
 		return nil
 	}
-	first, ok := n.Inputs()[0].(*Every)
-	var inputs []Node
-	for _, input := range n.Inputs() {
+	if len(changing) == 0 {
+		return nil
+	}
+	first, ok := changing[0].(*Every)
+	inputs := slices.Clone(n.Inputs())
+	for i, input := range changing {
 		every, is := input.(*Every)
-		if !ok || !is || every.Period != first.Period {
+		if !ok || !is || every.Period != first.Period || !every.Clock.StopsWith(first.Clock) {
 			return nil
 		}
-		inputs = append(inputs, every.Input())
+		inputs[i] = every.Input()
 	}
 	return With(first, With(n, inputs...))
 }
@@ -110,13 +128,21 @@ func lowerFilter(a *Analysis, n Node) Node {
 	var allowed Set
 	sameRows := true
 	switch below := f.Input().(type) {
-	case *Compute, *Range, *Earlier:
+	case *Compute, *Range, *Earlier, *Report, *Repeat:
 		allowed = a.Of(below.Inputs()[0]).Columns
+	case *Lifetime, *Unnest:
+		allowed, sameRows = a.Of(below.Inputs()[0]).Columns, false
+	case *Top:
+		allowed, sameRows = SetOf(below.Partition...), false
+	case *Over:
+		allowed, sameRows = SetOf(below.Partition...), false
+	case *Session:
+		allowed, sameRows = SetOf(below.Partition...), false
 	case *Rows:
 		allowed, sameRows = SetOf(below.Partition...), false
 	case *Aggregate:
 		allowed, sameRows = SetOf(below.Keys...), false
-	case *Changes, *Report:
+	case *Changes:
 		allowed, sameRows = a.Of(below).Columns, false
 	case *Union:
 		return below.filterEach(f.Condition)
@@ -165,22 +191,82 @@ func split[T any](all []T, test func(T) bool) (passing, failing []T) {
 }
 
 // lowerCompute computes columns before a time window, once for each row and on all cores, not when it comes and again
-// when it goes.
-func lowerCompute(_ *Analysis, n Node) Node {
+// when it goes, or once for each window that it is in.
+func lowerCompute(a *Analysis, n Node) Node {
 	c, ok := n.(*Compute)
 	if !ok {
 		return nil
 	}
-	window, ok := c.Input().(*Range)
-	moving, staying := split(c.Defs, func(d Def) bool { return !ReadsClock(d.Expr) })
-	if !ok || len(moving) == 0 {
+	below := c.Input()
+	switch below := below.(type) {
+	case *Range, *Report, *Session, *Earlier:
+	case *Compute:
+		if !a.stamps(below) {
+			return nil
+		}
+	default:
 		return nil
 	}
-	return Extend(With(window, Extend(window.Input(), moving...)), staying...)
+	inputs := slices.Clone(below.Inputs())
+	moving, staying := split(c.Defs, func(d Def) bool { return !ReadsClock(d.Expr) && a.Of(inputs[0]).Columns.HasAll(Reads(d.Expr)) })
+	if len(moving) == 0 {
+		return nil
+	}
+	inputs[0] = Extend(inputs[0], moving...)
+	return Extend(With(below, inputs...), staying...)
 }
 
-// reduceWindow is CQL's window reduction: ISTREAM of a stream is the stream, and so is RSTREAM of its [NOW] window.
-// The second would be wrong at boundaries, which miss the rows between them.
+// stamps reports whether n is a report or sessions, with only columns added that are the same throughout an instant.
+func (a *Analysis) stamps(n Node) bool {
+	_, ok := a.instantaneous(n)
+	return ok
+}
+
+// instantaneous returns the columns that stamps speaks of.
+func (a *Analysis) instantaneous(n Node) (columns Set, ok bool) {
+	switch n := n.(type) {
+	case *Report, *Session:
+		return Set{}, true
+	case *Compute:
+		if columns, ok = a.instantaneous(n.Input()); ok && columns.HasAll(Reads(Exprs(n.Defs)...)) {
+			return columns.With(Defined(n.Defs)...), true
+		}
+	}
+	return nil, false
+}
+
+// raiseReport aggregates before RSTREAM where each group is within one report, as with TUMBLE and HOP. Then the window
+// holds groups and not rows. It would be wrong if an aggregate read the report's time.
+func raiseReport(a *Analysis, n Node) Node {
+	g, ok := n.(*Aggregate)
+	if !ok {
+		return nil
+	}
+	constant, ok := a.instantaneous(g.Input())
+	stamps, keys := split(g.Keys, func(c Column) bool { return constant[c] })
+	if !ok || !a.Of(g.Input()).FixInstant(stamps) || slices.ContainsFunc(g.Calls, func(c Call) bool { return constant.HasAny(a.Columns.All(c.Reads())) }) {
+		return nil
+	}
+	var raise func(Node) Node
+	raise = func(n Node) Node {
+		inputs := slices.Clone(n.Inputs())
+		switch n.(type) {
+		case *Session:
+			return nil
+		case *Report:
+			inputs[0] = &Aggregate{From: On(inputs[0]), Keys: keys, Calls: g.Calls}
+		default:
+			if inputs[0] = raise(inputs[0]); inputs[0] == nil {
+				return nil
+			}
+		}
+		return With(n, inputs...)
+	}
+	return raise(g.Input())
+}
+
+// reduceWindow is CQL's window reduction: ISTREAM of a stream is the stream, and RSTREAM of a query that only looks
+// at [NOW] needs no window. The second would be wrong at boundaries, which miss the rows between them.
 func reduceWindow(a *Analysis, n Node) Node {
 	switch n := n.(type) {
 	case *Changes:
@@ -188,9 +274,79 @@ func reduceWindow(a *Analysis, n Node) Node {
 			return n.Input()
 		}
 	case *Report:
-		if window, ok := n.Input().(*Range); ok && window.Size == 1 && len(n.Periods) == 0 {
-			return window.Input()
+		if len(n.Periods) == 0 {
+			return a.momentary(n.Input())
 		}
 	}
 	return nil
+}
+
+// momentary returns the stream of n's contents at each instant, if all its rows last just one; or nil.
+func (a *Analysis) momentary(n Node) Node {
+	switch n := n.(type) {
+	case *Range:
+		if n.Size == 1 {
+			return n.Input()
+		}
+	case *Filter, *Compute, *Unnest:
+		f, is := n.(*Filter)
+		if stream := a.momentary(n.Inputs()[0]); stream != nil && (!is || !ReadsClock(f.Condition)) {
+			return With(n, stream)
+		}
+	case *Join:
+		for side, input := range n.Inputs()[:1+column.Bit(n.Kind == operator.Inner)] {
+			if stream := a.momentary(input); stream != nil && n.Kind != operator.FullOuter {
+				once := With(n, stream, n.Inputs()[1-side]).(*Join)
+				once.Momentary = true
+				return once
+			}
+		}
+	case *Aggregate:
+		if stream := a.momentary(n.Input()); stream != nil {
+			instant := a.Columns.New("_time", column.Int)
+			return &Aggregate{From: On(Extend(stream, Def{As: instant, Expr: &expr.Instant{Of: column.Int}})), Keys: append(slices.Clip(n.Keys), instant), Calls: n.Calls}
+		}
+	}
+	return nil
+}
+
+// limitRanks turns a window function that numbers rows, under a filter that bounds the number, into a top-N.
+func limitRanks(_ *Analysis, n Node) Node {
+	f, ok := n.(*Filter)
+	if !ok {
+		return nil
+	}
+	over, ok := f.Input().(*Over)
+	if !ok {
+		return nil
+	}
+	for i, fn := range over.Functions {
+		top := &Top{Ordering: over.Ordering, Numbering: fn.Numbering, Limit: Unlimited, Number: fn.As}
+		_, rest := split(expr.Conjuncts(f.Condition), top.absorb)
+		if fn.Kind != operator.Number || top.Limit == Unlimited {
+			continue
+		}
+		input := over.Input()
+		if others := slices.Delete(slices.Clone(over.Functions), i, i+1); len(others) > 0 {
+			input = &Over{From: over.From, Ordering: over.Ordering, Functions: others}
+		}
+		return Where(With(top, input), rest...)
+	}
+	return nil
+}
+
+// absorb narrows n by a condition, if that only compares its number with a constant.
+func (n *Top) absorb(condition expr.Expr) bool {
+	sums := AtLeastZero(condition)
+	for _, s := range sums {
+		switch {
+		case len(s.Terms) != 1 || s.Terms[0].Expr != expr.Expr(n.Number):
+			return false
+		case s.Terms[0].Sign < 0:
+			n.Limit = max(0, min(n.Limit, s.Constant))
+		default:
+			n.Offset = max(n.Offset, -s.Constant-1)
+		}
+	}
+	return len(sums) > 0
 }

@@ -1,6 +1,11 @@
 package state
 
-import "github.com/weir-dsms/weir/internal/column"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/weir-dsms/weir/internal/column"
+)
 
 // A Layout places a row of columns within records, and moves rows between vectors and records.
 //
@@ -66,39 +71,71 @@ func (l *Layout) Store(record Addr, cols []column.Vector, row int) {
 	}
 }
 
+// StoreNulls makes every value of a zeroed record NULL.
+func (l *Layout) StoreNulls(record Addr) {
+	for c := range l.fields {
+		l.fields[c].setNull(l.heap, record, true)
+	}
+}
+
 // Load appends the rows of records to cols. Texts are views that last until their record is released.
 func (l *Layout) Load(records []Addr, cols []column.Vector) {
-	h := l.heap
 	var nulls int64
 	for c := range l.fields {
-		f, v := &l.fields[c], &cols[c]
-		at := v.Len()
-		v.Resize(at + len(records))
-		if c == 0 || f.nullBit == 0 {
+		if f := &l.fields[c]; c == 0 || f.nullBit == 0 {
 			nulls = l.anyNulls(records, f.nullWord)
 		}
-		switch f.Storage() {
-		case column.Word:
-			words := v.Words[at:][:len(records)]
-			for i, r := range records {
-				words[i] = *h.Word(r + f.value)
-			}
-		case column.Wide:
-			for i, r := range records {
-				v.Wides[at+i] = *At[column.Int128](h, r+f.value)
-			}
-		case column.Varying:
-			for i, r := range records {
-				v.Texts[at+i] = At[textCell](h, r+f.value).text(h)
-			}
+		l.fields[c].load(l.heap, records, &cols[c], nulls)
+	}
+}
+
+// LoadColumn is like Load for one column.
+func (l *Layout) LoadColumn(c int, records []Addr, v *column.Vector) {
+	l.fields[c].load(l.heap, records, v, l.anyNulls(records, l.fields[c].nullWord))
+}
+
+// load takes the union of the records' words of NULL bits.
+func (f *field) load(h *Heap, records []Addr, v *column.Vector, nulls int64) {
+	at, value := v.Len(), f.value
+	v.Resize(at + len(records))
+	switch f.Storage() {
+	case column.Word:
+		words := v.Words[at:][:len(records)]
+		for i, r := range records {
+			words[i] = *h.Word(r + value)
 		}
-		if nulls>>f.nullBit&1 != 0 {
-			mask := v.NullMask()[at:]
-			for i, r := range records {
-				mask[i] = f.isNull(h, r)
-			}
+	case column.Wide:
+		for i, r := range records {
+			v.Wides[at+i] = *At[column.Int128](h, r+value)
+		}
+	case column.Varying:
+		for i, r := range records {
+			v.Texts[at+i] = At[textCell](h, r+value).text(h)
 		}
 	}
+	if nulls>>f.nullBit&1 != 0 {
+		mask := v.NullMask()[at:]
+		for i, r := range records {
+			mask[i] = f.isNull(h, r)
+		}
+	}
+}
+
+// IsNull reports whether a record's value in column c is NULL.
+func (l *Layout) IsNull(c int, record Addr) bool { return l.fields[c].isNull(l.heap, record) }
+
+// Compare orders two records by column c, in which neither is NULL.
+func (l *Layout) Compare(c int, a, b Addr) int {
+	h, f := l.heap, &l.fields[c]
+	switch a, b = a+f.value, b+f.value; {
+	case f.Storage() == column.Varying:
+		return strings.Compare(At[textCell](h, a).text(h), At[textCell](h, b).text(h))
+	case f.Storage() == column.Wide:
+		return At[column.Int128](h, a).Compare(*At[column.Int128](h, b))
+	case f.Kind == column.KindFloat:
+		return cmp.Compare(column.FloatRank(*At[float64](h, a)), column.FloatRank(*At[float64](h, b)))
+	}
+	return cmp.Compare(*h.Word(a), *h.Word(b))
 }
 
 func (l *Layout) anyNulls(records []Addr, word Addr) (bits int64) {

@@ -37,6 +37,9 @@ func (t *Table) ReserveRow(types []column.Type) *Layout {
 	return l
 }
 
+// Words returns the size of a record.
+func (t *Table) Words() int { return t.words }
+
 // Heap returns the heap that the records are in.
 func (t *Table) Heap() *Heap { return t.heap }
 
@@ -78,6 +81,16 @@ func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
 		t.found[i] = r
 	}
 	return t.found, t.created
+}
+
+// Find is like Upsert, but gives nil for a key that is absent.
+func (t *Table) Find(keys []column.Vector, n int) []Addr {
+	for i, r := range t.guess(keys, n) {
+		if r == 0 {
+			t.found[i] = t.probe(uint32(t.hashes[i]), keys, i)
+		}
+	}
+	return t.found
 }
 
 // guess finds nearly every key that is present, in passes whose cache misses overlap. It leaves nil for a key that

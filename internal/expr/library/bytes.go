@@ -36,6 +36,8 @@ func byteFunctions() []*Function {
 		sha("1", sha1.New), sha("224", sha256.New224), sha("256", sha256.New), sha("384", sha512.New384), sha("512", sha512.New),
 		define("crc32", "The CRC-32 checksum, as gzip computes it.",
 			ofBytes("BIGINT", kernel.Map1(func(s string) int64 { return int64(crc32.ChecksumIEEE(column.ViewBytes(s))) }))...),
+		define("hash", "A number from 0 up that depends on the values alone, for sampling. It may differ between releases.",
+			form("(first ANY, more ANY...) BIGINT", kernel.Choose(hashOfRow)).lenient()),
 		define("encode", "Bytes as text on one line, in `hex`, `base64` or `base64url`.",
 			form("(s BYTEA, encoding TEXT) TEXT", withCodec(codec.encoder))),
 		define("decode", "The inverse of `encode`. Padding is optional.",
@@ -127,4 +129,19 @@ func decodeURL(dst []byte, s string) []byte {
 		return append(dst[:0], s...)
 	}
 	return dst
+}
+
+func hashOfRow(kernel.Site) kernel.Kernel {
+	var cols []column.Vector
+	return kernel.Loop(func(f *kernel.Frame) {
+		cols = cols[:0]
+		for _, arg := range f.Args {
+			cols = append(cols, *arg)
+		}
+		hashes := column.Recast[uint64](f.Out.Words)
+		column.Hash(hashes, cols, 0)
+		for i := range hashes {
+			hashes[i] >>= 1
+		}
+	})
 }

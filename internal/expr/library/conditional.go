@@ -23,6 +23,8 @@ func conditionalFunctions() []*Function {
 			form("(condition BOOLEAN, a T, b T) T", nil)),
 		define("coalesce ifnull nvl", "The first value that is not NULL. Later ones raise no failure.",
 			form("(values T...) T", nil)),
+		define("sole_value", "The value, or a failure if there was more than one row. It is how a subquery becomes a value.",
+			form("(value T, rows BIGINT) T", soleValue()).lenient()),
 		define("nullif", "NULL if a equals b, and otherwise a.",
 			form("(a T, b T) T", pick(unlessEqual)).lenient()),
 		define("greatest", "The largest value that is not NULL.",
@@ -92,4 +94,19 @@ func extreme(direction int) func([]*column.Vector, int) *column.Vector {
 		}
 		return best
 	}
+}
+
+func soleValue() kernel.Binder {
+	first := pick(func(args []*column.Vector, _ int) *column.Vector { return args[0] })
+	return kernel.BindFunc(func(site kernel.Site) (kernel.Kernel, error) {
+		k, err := first.Bind(site)
+		return kernel.Checked(func(f *kernel.Frame) {
+			for i, rows := range f.Args[1].Words {
+				if rows > 1 && !f.Args[1].IsNull(i) {
+					f.Fail(i, "a subquery that is used as a value gave $2 rows; aggregate them, or add LIMIT 1")
+				}
+			}
+			k.Run(f)
+		}), err
+	})
 }
