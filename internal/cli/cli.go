@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -45,7 +47,7 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(streams))
-	root.SetArgs(args)
+	root.SetArgs(protectScripts(args))
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	command, err := root.ExecuteContextC(ctx)
@@ -58,8 +60,23 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 		streams.tell(err.Error())
 		return exitFailed
 	}
-	streams.tell(fmt.Sprintf("%v\n  see %s --help", err, command.CommandPath()))
+	message := strings.TrimSpace(err.Error())
+	if command == root && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, " ") || strings.HasSuffix(arg, ".sql") }) {
+		message += "\n  hint: SQL goes after weir run"
+	}
+	streams.tell(fmt.Sprintf("%s\n  see %s --help", message, command.CommandPath()))
 	return exitUsage
+}
+
+// protectScripts keeps SQL that opens with a comment from being taken for a flag. A flag's name has no line end.
+func protectScripts(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if flag, _, _ := strings.Cut(arg, " "); strings.HasPrefix(arg, "--") && strings.Contains(arg, "\n") && !strings.Contains(flag, "=") {
+			args[i] = " " + arg
+		}
+	}
+	return args
 }
 
 func (s Streams) tell(message string) {

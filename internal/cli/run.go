@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/pprof"
 	"strings"
 	"sync/atomic"
@@ -27,11 +29,11 @@ func runCommand(streams Streams) *cobra.Command {
 		Short: "Run a script, and print its last query",
 		Example: `  weir run "SELECT status, count(*) FROM 'access.log' [RANGE 1 MINUTE SLIDE 1 MINUTE] GROUP BY status"
   tail -F app.jsonl | weir run "SELECT route, quantile(ms, 0.99) FROM stdin [RANGE 30 SECONDS] GROUP BY route"`,
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("run takes one script, but was given %d: a .sql file, or SQL in quotes", len(args))
 			}
-			return checkLimits(config)
+			return checkFlags(config, command.Flags().Changed("workers"))
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			if config.Format == "" && isTerminal(streams.Out) {
@@ -52,7 +54,9 @@ func runCommand(streams Streams) *cobra.Command {
 	flags.Func("format", "how to print: `table|csv|jsonl|null` (default table on a terminal, else csv)", checked(&config.Format, engine.CheckFormat))
 	for _, option := range source.AllOptions {
 		if option.Flag != "" {
-			flags.Func(option.Flag, option.Help, func(text string) error { return config.Source.Set(option.Name, text) })
+			flags.Func(option.Flag, option.Help, func(text string) error {
+				return errors.Unwrap(config.Source.Set(option.Name, text)) // the flag and its value are named anyway
+			})
 		}
 	}
 	flags.Func("type", "read a column as `name=TYPE` in place of what is inferred; may be repeated", func(text string) error {
@@ -72,14 +76,22 @@ func checked(dst *string, check func(string) error) func(string) error {
 	}
 }
 
-func checkLimits(c engine.Config) error {
+func checkFlags(c engine.Config, workersGiven bool) error {
 	switch {
-	case c.Workers < 0 || c.Workers > engine.MaxWorkers:
+	case workersGiven && (c.Workers < 1 || c.Workers > engine.MaxWorkers):
 		return fmt.Errorf("--workers is from 1 to %d", engine.MaxWorkers)
 	case c.BatchRows < 1 || c.BatchRows > engine.MaxBatchRows:
 		return fmt.Errorf("--batch-rows is from 1 to %d", engine.MaxBatchRows)
+	// The file is only made for the first bad row, which on a live input may be days away.
+	case c.Rejects != "" && (isFolder(c.Rejects) || !isFolder(filepath.Dir(c.Rejects))):
+		return fmt.Errorf("--rejects cannot be %s: name a file in a folder that exists", c.Rejects)
 	}
 	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func setType(o *source.Options, text string) error {
@@ -113,14 +125,26 @@ func profiled(path string, work func() error) error {
 
 var errInterrupted = errors.New("interrupted")
 
-func run(ctx context.Context, config engine.Config, script string) error {
-	var name string
-	if _, err := os.Stat(script); err == nil || !strings.ContainsAny(script, " \t\n(") && strings.HasSuffix(script, ".sql") {
-		text, err := os.ReadFile(script)
-		if err != nil {
-			return err
-		}
-		name, script = script, string(text)
+// load returns the SQL that an argument is or names, and the name of its file if it has one.
+func load(argument string) (name, script string, err error) {
+	_, err = os.Stat(argument)
+	isPath := strings.HasSuffix(strings.ToLower(argument), ".sql") && !strings.ContainsAny(argument, "\n(;'")
+	switch {
+	case isFolder(argument):
+		return "", "", fmt.Errorf("%s is a folder; give a .sql file, or SQL in quotes", argument)
+	case err != nil && (!isPath || strings.Contains(strings.ToLower(argument), "select ")):
+		return "", argument, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "", fmt.Errorf("there is no script %s; give a .sql file, or SQL in quotes", argument)
+	}
+	text, err := os.ReadFile(argument)
+	return argument, string(text), err
+}
+
+func run(ctx context.Context, config engine.Config, argument string) error {
+	name, script, err := load(argument)
+	if err != nil {
+		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -128,7 +152,9 @@ func run(ctx context.Context, config engine.Config, script string) error {
 	var started atomic.Bool
 	config.Finish, config.Running = finish, func(live bool) {
 		if live && !started.Swap(true) {
-			go finishOnSignal(ctx, finish, cancel)
+			signals := make(chan os.Signal, 2)
+			signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+			go finishOnSignal(ctx, signals, finish, cancel)
 		}
 	}
 	return engine.Run(ctx, config, name, script)
@@ -136,9 +162,7 @@ func run(ctx context.Context, config engine.Config, script string) error {
 
 // finishOnSignal makes the first interrupt the end of the live inputs, so that open windows are still printed.
 // A second one does not wait for that.
-func finishOnSignal(ctx context.Context, finish chan<- struct{}, cancel context.CancelCauseFunc) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+func finishOnSignal(ctx context.Context, signals chan os.Signal, finish chan<- struct{}, cancel context.CancelCauseFunc) {
 	defer signal.Stop(signals)
 	for _, act := range []func(){func() { close(finish) }, func() { cancel(errInterrupted) }} {
 		select {

@@ -12,7 +12,7 @@ import (
 	"github.com/weir-dsms/weir/internal/source"
 )
 
-// A job is a chunk on its way through, with what was made of it. One with no data only tells the time, or the end.
+// A job is a chunk on its way through, with what was made of it. One with no data or fault only tells the time, or the end.
 type job struct {
 	source.Chunk
 	arrival column.Time
@@ -83,6 +83,10 @@ func (d *decoder) decode(j *job, judge *watermark) error {
 	d.line, d.counted = j.Start.Lines+1, 0
 	for _, p := range j.parcels {
 		p.Discard()
+	}
+	if j.Fault != nil {
+		d.noteUncut()
+		return nil
 	}
 	if len(j.Data) == 0 {
 		return nil
@@ -265,6 +269,7 @@ func (d *decoder) judge(b *column.Batch, w *watermark) *column.Batch {
 	times := slices.Clone(b.Time)
 	for i, t := range times {
 		d.born[b.Born[i]] = t
+		w.arrive(t)
 		switch now := w.now(); {
 		case w.isWild(t):
 			times[i] = source.NoInstant

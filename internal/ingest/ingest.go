@@ -52,7 +52,7 @@ func Start(s *dataflow.Scheduler, queries []Query, o Options) (*Ingest, error) {
 	g := &Ingest{Options: o, inputs: inputsOf(queries)}
 	for _, in := range g.inputs {
 		in.settings, in.First, in.Newest = o.Settings, column.Never, column.Dawn
-		in.Mark = watermark{Newest: column.Dawn, Promised: column.Dawn, Least: column.Never, Latest: column.Dawn}
+		in.Mark = watermark{Newest: column.Dawn, Promised: column.Dawn, Least: column.Never, Latest: column.Dawn, Arrival: column.Dawn}
 		if in.needs > NoTime {
 			in.Mark.Lateness = in.timing.Lateness
 		}
@@ -136,7 +136,7 @@ func (g *Ingest) accept(in *input, j *job) (failure error) {
 	if j.err != nil {
 		return j.err
 	}
-	if in.Ended = j.ended; len(j.Data) == 0 {
+	if in.Ended = j.ended; len(j.Data) == 0 && j.Fault == nil {
 		g.idle(in, j.arrival)
 		return nil
 	}
@@ -149,7 +149,7 @@ func (g *Ingest) accept(in *input, j *job) (failure error) {
 	}
 	if i := slices.IndexFunc(j.rejects, func(r reject) bool { return r.fatal }); i >= 0 {
 		fatal := j.rejects[i].Reject
-		failure, j.Data, in.Mark = &fatal, j.Data[:j.rejects[i].start], before
+		failure, j.Data, j.Fault, in.Mark = &fatal, j.Data[:j.rejects[i].start], nil, before
 		if err := in.redo(j); err != nil {
 			return err
 		}
@@ -203,7 +203,7 @@ func (in *input) admit(j *job) error {
 		in.Mark.admit(s.newest, column.Dawn)
 	default:
 		if in.source.Live && in.timing.Type == column.Timestamp {
-			in.Mark.arrive(s, j.arrival)
+			in.Mark.Arrival = j.arrival
 		}
 		if !in.Mark.clears(s) {
 			return in.decodeAgain(j, &in.Mark)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weir-dsms/weir/internal/column"
@@ -24,12 +25,14 @@ type input struct {
 	columns      [][]int // for each tap
 	required     []int   // those that may not be NULL
 	timeColumn   int
+	places       map[string]int // of the fields, by path
 
 	settings dataflow.Settings
 	jobs     sync.Pool
 	// Jobs go to the decoders in turn, and are collected in the same turns, so they keep their order.
 	toDecode, decoded []*dataflow.Queue[*job]
 	dealt, collected  int
+	arrived           column.Time // the last job's
 	judge             *decoder
 	progress
 }
@@ -63,6 +66,7 @@ func inputsOf(queries []Query) (inputs []*input) {
 }
 
 func (in *input) layOut() {
+	in.places = map[string]int{}
 	if in.needs > NoTime && in.timing.Clock == source.ByColumn {
 		in.timeColumn = in.place(Column{Field: in.timing.Field})
 	}
@@ -87,11 +91,12 @@ func (in *input) place(c Column) int {
 		}
 		return len(in.request.Fields) + slices.Index(in.extraColumns, c.Extra)
 	}
-	i := slices.IndexFunc(in.request.Fields, func(f format.Field) bool { return slices.Equal(f.Path, c.Field.Path) })
-	if i < 0 {
-		i, in.request.Fields = len(in.request.Fields), append(in.request.Fields, c.Field)
+	path := strings.Join(c.Field.Path, "\x00")
+	if _, ok := in.places[path]; !ok {
+		in.places[path] = len(in.request.Fields)
+		in.request.Fields = append(in.request.Fields, c.Field)
 	}
-	return i
+	return in.places[path]
 }
 
 // Survey makes sure of what queries have assumed about their regular files, and reports whether any of it was wrong.
@@ -122,7 +127,7 @@ func (in *input) start(s *dataflow.Scheduler, o Options) {
 	}
 	reader := in.source.NewReader(in.At, o.ChunkBytes)
 	if in.source.Live {
-		s.Serve(func(*dataflow.Task) error { in.follow(reader, o); return nil })
+		s.Serve(func(t *dataflow.Task) error { return in.follow(t, s, reader, o.Finish) })
 	} else {
 		s.Serve(func(t *dataflow.Task) error { return in.read(t, reader) })
 	}
@@ -145,7 +150,7 @@ func (in *input) next(reader *source.Reader) *job {
 
 func (in *input) newJob() *job {
 	j := in.jobs.Get().(*job)
-	j.Data, j.ended, j.err = j.Data[:0], false, nil
+	j.Data, j.Fault, j.ended, j.err = j.Data[:0], nil, false, nil
 	return j
 }
 
@@ -159,7 +164,7 @@ func (in *input) read(t *dataflow.Task, reader *source.Reader) error {
 	defer reader.Close()
 	for ended := false; !ended; {
 		j := in.next(reader)
-		j.arrival, ended = wallClock(), j.ended
+		j.arrival, ended = in.stampArrival(), j.ended
 		if err := in.deal(t, j); err != nil {
 			return err
 		}

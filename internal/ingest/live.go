@@ -1,62 +1,87 @@
 package ingest
 
 import (
-	"sync"
 	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/dataflow"
 	"github.com/weir-dsms/weir/internal/source"
 )
 
-// idleTick is how often a quiet input tells the time, and so how late a window may close on one.
-const idleTick = 10 * time.Millisecond
+const (
+	// idleTick is how often a quiet input tells the time, and so how late a window may close on one.
+	idleTick = 10 * time.Millisecond
+	// A tick that comes this long after the last means that the process was paused.
+	pause = time.Second
+	// catchUp is how long an input must be quiet after weir itself has been held up. Rows have piled up meanwhile,
+	// and to tell the time before they are read would make them late.
+	catchUp = 10 * idleTick
+)
 
-func wallClock() column.Time { return time.Now().UnixMicro() }
-
-// A follower reads a live input. A read may block for ever, so it runs outside the scheduler.
-type follower struct {
-	*input
-	// turn is held to deal a job, so arrival times only grow, and no time is told while rows wait for room.
-	turn sync.Mutex
-	last column.Time
-	// quiet says that no row has come since the last tick, and over that the input has ended.
-	quiet, over bool
+// stampArrival returns the wall clock, but never the same time twice: each job's instant is complete with it.
+func (in *input) stampArrival() column.Time {
+	in.arrived = max(in.arrived+1, time.Now().UnixMicro())
+	return in.arrived
 }
 
-func (in *input) follow(reader *source.Reader, o Options) {
-	f := &follower{input: in}
+// follow reads a live input until the scheduler stops t. A read may block for ever, so that is done outside the
+// scheduler. Closing the source ends such a read, except on standard input, where it lasts until the next byte.
+func (in *input) follow(t *dataflow.Task, s *dataflow.Scheduler, reader *source.Reader, finish <-chan struct{}) error {
+	jobs, stopped := make(chan *job), make(chan struct{})
+	defer in.source.Close()
+	defer close(stopped)
 	go func() {
-		for f.offer(in.next(reader), false) {
-		}
-	}()
-	go func() {
-		ticker := time.NewTicker(idleTick)
-		defer ticker.Stop()
-		for more := true; more; {
-			j := in.newJob()
+		for ended := false; !ended; {
+			j := in.next(reader)
+			ended = j.ended
 			select {
-			case <-ticker.C:
-			case <-o.Finish:
-				j.ended = true
+			case jobs <- j:
+			case <-stopped:
+				return
 			}
-			more = f.offer(j, !j.ended)
 		}
 	}()
+	go in.relay(jobs, finish, stopped)
+	_, err := dataflow.NewQueue[struct{}](s, 0).Take(t) // nothing is ever put there
+	return err
 }
 
-// offer stamps and deals a job, unless it is a tick and rows have come since the last. It reports whether to go on.
-func (f *follower) offer(j *job, tick bool) bool {
-	f.turn.Lock()
-	defer f.turn.Unlock()
-	wanted := !f.over && (!tick || f.quiet)
-	if f.quiet = tick; !wanted {
-		f.jobs.Put(j)
-		return !f.over
+// relay stamps and deals the jobs of a live input, and an empty one whenever it has waited a while for them.
+// It does one at a time, so arrival times only grow, and no time is told while rows wait for room.
+func (in *input) relay(jobs <-chan *job, finish, stopped <-chan struct{}) {
+	timer := time.NewTimer(idleTick)
+	defer timer.Stop()
+	for wait, ended := idleTick, false; !ended; timer.Reset(wait) {
+		var j *job
+		began := time.Now()
+		select {
+		case j = <-jobs:
+		case <-timer.C:
+			if time.Since(began) > pause {
+				wait = catchUp
+				continue
+			}
+		case <-finish:
+			ended = true
+		case <-stopped:
+			return
+		}
+		if j == nil {
+			// Rows that have been read come before the time, and before the end.
+			select {
+			case j = <-jobs:
+			default:
+				j = in.newJob()
+			}
+		}
+		began, ended = time.Now(), ended || j.ended
+		if j.arrival, j.ended = in.stampArrival(), ended; in.deal(nil, j) != nil {
+			return
+		}
+		if time.Since(began) > idleTick {
+			wait = catchUp
+		} else {
+			wait = max(idleTick, wait-idleTick)
+		}
 	}
-	f.last = max(f.last+1, wallClock())
-	j.arrival, f.over = f.last, j.ended
-	if f.deal(nil, j) != nil {
-		f.over = true
-	}
-	return !f.over
 }

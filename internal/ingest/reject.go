@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,6 +24,10 @@ type Reject struct {
 	// Problem says what is wrong, and Fix what would put it right.
 	Problem, Fix string
 	Late         bool
+	// Admitted says that a late row still counts in the results that had not been given.
+	Admitted bool
+	// Last says that whatever came after the row in its file is missing too.
+	Last bool
 	// Skipped says that the user chose to go on without such rows.
 	Skipped bool
 }
@@ -72,16 +77,33 @@ func (d *decoder) noteBad(bad format.BadRow) {
 	}
 	name, text := d.fieldName(bad.Field), bad.Value
 	if len(text) > longest {
-		text = text[:longest] + "..."
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
 	}
-	fix := fmt.Sprintf("--type %s=TEXT reads any value", name)
-	if len(d.source.Columns) > 0 {
-		fix = fmt.Sprintf("declare %s as TEXT", name)
+	d.note(bad.Start, fmt.Sprintf("column %s: %s %s", name, strconv.Quote(text), bad.Reason), d.widening(bad))
+}
+
+// widening says how to give a column the least type that would take a value, or nothing if no type would serve.
+func (d *decoder) widening(bad format.BadRow) string {
+	field, name, wider := d.request.Fields[bad.Field], d.fieldName(bad.Field), column.Text
+	if _, isNumber := value.ParseFloat(bad.Value); isNumber && field.Type == column.Int && strings.Contains(bad.Value, ".") {
+		wider = column.Float
 	}
-	if d.request.Fields[bad.Field].Type == column.Text || bad.Field == d.timeColumn {
-		fix = ""
+	switch {
+	case field.Type == column.Text || wider == column.Text && bad.Field == d.timeColumn:
+		return ""
+	case len(d.source.Columns) > 0 && len(field.Path) == 1:
+		return fmt.Sprintf("declare %s as %s", name, wider)
 	}
-	d.note(bad.Start, fmt.Sprintf("column %s: %s %s", name, strconv.Quote(text), bad.Reason), fix)
+	return fmt.Sprintf("--type %s would read it", source.ShellWord(name+"="+wider.String()))
+}
+
+// noteUncut rejects a job whose data is not whole rows.
+func (d *decoder) noteUncut() {
+	j := d.job
+	d.note(0, j.Fault.Error(), "")
+	r := &j.rejects[0]
+	r.File, r.Line, r.Row = d.source.Files[j.Start.File].Name, j.Start.Lines+1, j.Data
+	r.Last = errors.Is(j.Fault, source.ErrDamaged)
 }
 
 func (d *decoder) noteFault(index column.Time, err error) error {
@@ -128,7 +150,8 @@ func (d *decoder) noteLate(index, t column.Time, w *watermark) bool {
 	behind := d.timing.Duration(w.now() + w.Lateness - t)
 	r := Reject{
 		Problem: fmt.Sprintf("the row is late: it is %s behind, and the lateness is %s", behind, d.timing.Duration(w.Lateness)),
-		Fix:     fmt.Sprintf("--lateness %s would wait for it", behind), Late: true, Skipped: policy == source.Skip || policy == source.Admit,
+		Fix:     fmt.Sprintf("--lateness %s would wait for it", behind), Late: true, Admitted: admitted,
+		Skipped: policy == source.Skip || policy == source.Admit,
 	}
 	switch {
 	case w.Lateness == source.Unbounded:

@@ -17,7 +17,7 @@ type watermark struct {
 	Promised column.Time
 	// Least and Latest bound the instants at which rows have entered.
 	Least, Latest column.Time
-	// Arrival is when the rows at hand came, if the input is current.
+	// Arrival is when the rows at hand came, if the input is live and its times are TIMESTAMPs; else column.Dawn.
 	Arrival column.Time
 	Current bool
 }
@@ -39,31 +39,39 @@ func (w *watermark) admit(instant, own column.Time) {
 	w.Least, w.Latest, w.Newest = min(w.Least, instant), max(w.Latest, instant), max(w.Newest, own)
 }
 
-func (w *watermark) isWild(t column.Time) bool {
-	return w.Current && t > w.Arrival+currentWithin+w.Lateness
+func (w *watermark) isWild(t column.Time) bool { return w.Current && w.side(t) > 0 }
+
+// side returns 0 if t is near the wall clock, and otherwise -1 for the past or 1 for the future.
+func (w *watermark) side(t column.Time) int {
+	reach := currentWithin + w.Lateness
+	if w.Arrival == column.Dawn || t < w.Arrival-reach {
+		return -1
+	}
+	return column.Bit(t > w.Arrival+reach)
 }
 
-// arrive decides whether a live input is current. Rows that are only late, or only wild, leave it as it was.
-func (w *watermark) arrive(s span, arrival column.Time) {
-	w.Arrival = arrival
-	near := func(t column.Time) bool { return max(t-arrival, arrival-t) <= currentWithin+w.Lateness }
-	switch {
-	case s == emptySpan:
-	case near(s.newest) || near(s.least):
+// arrive decides from one more row whether the input is current. A row that is only late, or only wild, leaves it as
+// it was. So does any row once a replay has gone into the future, since every row from then on would be late.
+func (w *watermark) arrive(t column.Time) {
+	switch side := w.side(t); {
+	case side == 0 && w.side(w.now()) <= 0:
 		w.Current = true
-	case s.newest < arrival && s.newest > w.Newest:
+	case side < 0 && t >= w.now():
 		w.Current = false
 	}
 }
 
-// clears reports whether rows with the given span are all on time, and if so admits them.
+// clears reports whether rows with the given span are all on time, and if so admits them. If not, they must be judged
+// one by one.
 func (w *watermark) clears(s span) bool {
-	if s == emptySpan {
-		return true
+	// The earliest row speaks first, so that a wild one at the very start is known by those that came with it.
+	if w.side(s.least) == 0 {
+		w.arrive(s.least)
 	}
-	if s.least < w.now() || s.lag > w.Lateness || w.isWild(s.newest) {
+	if s.least < w.now() || s.lag > w.Lateness || w.isWild(s.newest) || w.side(s.least) != w.side(s.newest) {
 		return false
 	}
+	w.arrive(s.newest)
 	w.admit(s.least, s.least)
 	w.admit(s.newest, s.newest)
 	return true

@@ -2,8 +2,10 @@ package sink
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -20,6 +22,7 @@ type Rejects struct {
 	mu       sync.Mutex
 	file     *os.File
 	count    int
+	admitted int  // of those, the late rows that only missed some results
 	unwanted bool // some row was left out that the user had not agreed to lose
 	lastTold time.Time
 }
@@ -39,10 +42,14 @@ func (r *Rejects) Add(reject *ingest.Reject) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.keep(reject); err != nil {
-		return fmt.Errorf("keeping a rejected row: %w\n  it was %w", err, reject)
+		return fmt.Errorf("keeping a rejected row: %w; --rejects says where\n  it was %w", err, reject)
 	}
 	r.count, r.unwanted = r.count+1, r.unwanted || !reject.Skipped
-	if !reject.Skipped && (r.count <= first || time.Since(r.lastTold) >= time.Second) {
+	if reject.Admitted {
+		r.admitted++
+	}
+	// The count of rows would hide the loss of the rest of a file.
+	if reject.Last || !reject.Skipped && (r.count <= first || time.Since(r.lastTold) >= time.Second) {
 		r.Notice(fmt.Sprintf("%v\n  the row is kept in %s (%d so far)", reject, r.file.Name(), r.count))
 		r.lastTold = time.Now()
 	}
@@ -77,13 +84,27 @@ func (r *Rejects) Close() error {
 	if err := r.file.Close(); err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("%d rows were left out; they are in %s", r.count, r.file.Name())
-	if r.count == 1 {
-		summary = "1 row was left out; it is in " + r.file.Name()
-	}
 	if r.unwanted {
-		return fmt.Errorf("%s", summary)
+		return errors.New(r.summary())
 	}
-	r.Notice(summary)
+	r.Notice(r.summary())
 	return nil
+}
+
+func (r *Rejects) summary() string {
+	var parts []string
+	add := func(n int, what string) {
+		if n == 1 {
+			parts = append(parts, "1 row was "+what)
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprintf("%d rows were %s", n, what))
+		}
+	}
+	add(r.count-r.admitted, "left out")
+	add(r.admitted, "too late for some results")
+	where := "; they are in "
+	if r.count == 1 {
+		where = "; it is in "
+	}
+	return strings.Join(parts, " and ") + where + r.file.Name()
 }

@@ -1,137 +1,92 @@
 package source
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
-	"github.com/weir-dsms/weir/internal/suggest"
 )
-
-// Stdin is the path of standard input.
-const Stdin = "-"
 
 // A File is one of a source's inputs.
 type File struct {
 	Name    string
 	Dialect format.Dialect
 
-	// A regular file is read as far as it went when it was found, however often. Its bytes are opened by name,
-	// unless it was handed to us open.
-	size    int64
-	section *io.SectionReader
-	// A live input can be read once. Its head has been taken out of it.
-	live io.Reader
-	head []byte
+	// A regular file is read as far as it went when it was found, however often. It is opened by name,
+	// unless it was given to us open, at some start.
+	found fs.FileInfo
+	given *os.File
+	start int64
+	// A live input can be read once. Its head has been taken out of it, and is nil once a reader has that.
+	live  io.Reader
+	head  []byte
+	owned io.Closer // the pipe, if it was opened by name
 
 	// marks has the least time in each chunk and all that follow it in the source, and latest the file's greatest.
 	marks  []mark
 	latest column.Time
 }
 
-// findFiles returns the inputs that a path or glob names.
-func findFiles(path string, stdin io.Reader) ([]*File, error) {
-	if path == Stdin {
-		return []*File{openFile("stdin", stdin)}, nil
-	}
-	names := []string{path}
-	if _, err := os.Stat(path); err != nil && strings.ContainsAny(path, "*?[") {
-		if names, err = filepath.Glob(path); err != nil || len(names) == 0 {
-			return nil, fmt.Errorf("no file matches %s", path)
-		}
-	}
-	var files []*File
-	for _, name := range names {
-		info, err := os.Stat(name)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, missingFile(name)
-		case err != nil:
-			return nil, err
-		case info.Mode().IsRegular():
-			files = append(files, &File{Name: name, size: info.Size()})
-		case name != path: // a glob passes over folders and pipes
-		case info.IsDir():
-			return nil, fmt.Errorf("%s is a folder; name its files, as in '%s'", name, filepath.Join(name, "*.csv"))
-		default:
-			pipe, err := os.Open(name)
-			return []*File{{Name: name, live: pipe}}, err
-		}
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("no regular file matches %s", path)
-	}
-	return files, nil
+// errChanged is what rotating a log does to a run that reads it: rows that were counted on are gone.
+var errChanged = errors.New("the file was replaced or cut short while it was being read; run the query again")
+
+// A span of a regular file ends where the file did when it was found.
+type span struct {
+	*io.SectionReader
+	file *os.File
+	size int64
 }
 
-func missingFile(name string) error {
-	neighbours, _ := filepath.Glob(filepath.Join(filepath.Dir(name), "*"))
-	if near, ok := suggest.Nearest(filepath.Clean(name), neighbours); ok {
-		return fmt.Errorf("there is no file %s; did you mean '%s'?", name, near)
-	}
-	return fmt.Errorf("there is no file %s", name)
-}
-
-// openFile treats r as a regular file if it is one.
-func openFile(name string, r io.Reader) *File {
-	if f, ok := r.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			at, _ := f.Seek(0, io.SeekCurrent)
-			return &File{Name: name, section: io.NewSectionReader(f, at, info.Size()-at)}
+func (s span) Read(p []byte) (int, error) {
+	n, err := s.SectionReader.Read(p)
+	if errors.Is(err, io.EOF) {
+		if info, statErr := s.file.Stat(); statErr == nil && info.Size() < s.size {
+			err = errChanged
 		}
 	}
-	return &File{Name: name, live: r}
+	return n, err
 }
 
 // open returns a regular file's bytes, decompressed, from the given offset on, and a function that closes it.
-func (f *File) open(offset int64) (io.Reader, func(), error) {
-	var raw *io.SectionReader
-	done := func() {}
-	if f.section != nil {
-		raw = io.NewSectionReader(f.section, 0, f.section.Size())
-	} else {
-		file, err := os.Open(f.Name)
-		if err != nil {
+func (f *File) open(offset int64) (_ io.Reader, done func(), err error) {
+	file, done := f.given, func() {}
+	if file == nil {
+		if file, err = os.Open(f.Name); err != nil {
 			return nil, nil, err
 		}
-		raw, done = io.NewSectionReader(file, 0, f.size), func() { _ = file.Close() } // it was only read
+		done = func() { _ = file.Close() } // it was only read
 	}
-	magic := make([]byte, magicBytes)
-	n, _ := raw.ReadAt(magic, 0)
-	r, err := decompress(raw, magic[:n])
-	if err == nil && r == raw {
-		_, err = raw.Seek(offset, io.SeekStart)
-	} else if err == nil {
-		_, err = io.CopyN(io.Discard, r, offset)
-	}
+	r, err := f.seek(file, offset)
 	if err != nil {
 		done()
+		return nil, nil, err
 	}
-	return r, done, err
+	return r, done, nil
 }
 
-const magicBytes = 2
-
-func decompress(r io.Reader, magic []byte) (io.Reader, error) {
-	switch string(magic) {
-	case "\x1f\x8b":
-		return gzip.NewReader(bufio.NewReaderSize(r, 64<<10))
-	case "\x28\xb5":
-		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+func (f *File) seek(file *os.File, offset int64) (io.Reader, error) {
+	if info, err := file.Stat(); err == nil && !os.SameFile(info, f.found) {
+		return nil, errChanged
 	}
-	return r, nil
+	from := func(offset int64) io.Reader {
+		return span{io.NewSectionReader(file, f.start+offset, max(0, f.found.Size()-f.start-offset)), file, f.found.Size()}
+	}
+	c := compressionOf(peeker(from(0)))
+	if c == nil {
+		return from(offset), nil
+	}
+	r, err := c.unpack(from(0))
+	if err == nil {
+		_, err = io.CopyN(io.Discard, r, offset)
+	}
+	return r, err
 }
 
 // sampleBytes is how much of an input is looked at to tell its layout and guess its types.
@@ -140,28 +95,41 @@ const sampleBytes = 64 << 10
 // examine works out f's dialect, and returns the whole rows at its start and whether they are all it has.
 // It waits for a live input to bring a row if needRow is set.
 func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err error) {
-	r, least := f.live, 1
-	if r == nil {
-		var done func()
-		if r, done, err = f.open(0); err != nil {
+	if f.live == nil {
+		r, done, err := f.open(0)
+		if err != nil {
 			return nil, false, err
 		}
 		defer done()
-		least = sampleBytes
-	} else {
-		buffered := bufio.NewReaderSize(r, 16)
-		magic, _ := buffered.Peek(magicBytes)
-		if r, err = decompress(buffered, magic); err != nil {
+		return f.sample(r, o, true)
+	}
+	buffered := peeker(f.live)
+	f.live = buffered
+	if c := compressionOf(buffered); c != nil {
+		if f.live, err = c.unpack(buffered); err != nil {
 			return nil, false, err
 		}
-		f.live = r
 	}
+	if rows, whole, err = f.sample(f.live, o, needRow); whole {
+		f.live = strings.NewReader("") // a terminal would wait for a second end
+	}
+	return rows, whole, err
+}
+
+func (f *File) sample(r io.Reader, o Options, needRow bool) (rows []byte, whole bool, err error) {
 	var head []byte
 	for len(head) <= format.MaxRowBytes {
-		if head, whole, err = readMore(r, head, least, max(sampleBytes, len(head))); err != nil {
-			return nil, false, err
+		var readErr error
+		head, readErr = readOn(r, head, sampleBytes, f.live != nil)
+		whole = errors.Is(readErr, io.EOF)
+		// The reader will come to the same damage, and report it after the rows before it.
+		damaged := errors.Is(readErr, ErrDamaged)
+		if readErr != nil && !whole && !damaged {
+			return nil, false, readErr
 		}
-		if err = f.findDialect(head, whole, o); errors.Is(err, format.ErrShortHead) {
+		if err = f.findDialect(head, whole, o); err != nil && damaged {
+			return nil, false, readErr
+		} else if errors.Is(err, format.ErrShortHead) {
 			continue
 		} else if err != nil {
 			return nil, false, err
@@ -169,7 +137,7 @@ func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err er
 		if rows = head[f.Dialect.Preamble():]; !whole {
 			rows = rows[:f.Dialect.Cut(rows)]
 		}
-		if whole || !needRow && f.live != nil || len(bytes.TrimSpace(rows)) > 0 {
+		if readErr != nil || !needRow || len(bytes.TrimSpace(rows)) > 0 || len(head) > format.MaxRowBytes {
 			if f.live != nil {
 				f.head = head
 			}
@@ -179,15 +147,17 @@ func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err er
 	return nil, false, errLongRow
 }
 
-var errLongRow = fmt.Errorf("a row is longer than %d MB, which is the most; is a quote left open, or is this another format?", format.MaxRowBytes>>20)
+var errLongRow = fmt.Errorf("the row is longer than %d MB, which is the most; is a quote left open, or is this another format?", format.MaxRowBytes>>20)
 
 func (f *File) findDialect(head []byte, whole bool, o Options) (err error) {
-	if !whole && !bytes.ContainsAny(head, "\r\n") {
+	// A whole line tells a format best, but a JSON array may have no line ends at all.
+	const enough = 1 << 20
+	if !whole && len(head) < enough && !bytes.ContainsAny(head, "\r\n") {
 		return format.ErrShortHead
 	}
 	input, ok := format.InputNamed(o.Format)
 	if !ok {
-		if input, ok = format.Detect(strings.TrimSuffix(f.Name, ".zst"), head); !ok {
+		if input, ok = format.Detect(strings.TrimSuffix(strings.ToLower(f.Name), ".zst"), head); !ok {
 			return fmt.Errorf("its format is none that weir knows; say which with --input-format (%s)", strings.Join(format.InputNames(), ", "))
 		}
 	}
@@ -195,18 +165,17 @@ func (f *File) findDialect(head []byte, whole bool, o Options) (err error) {
 	return err
 }
 
-// readMore appends from least to most bytes to data, or fewer if the input ends.
-func readMore(r io.Reader, data []byte, least, most int) (_ []byte, ended bool, err error) {
-	data = slices.Grow(data, most)
-	for room := data[len(data):][:most]; least > 0 && err == nil; {
+// readOn appends size bytes to data, or doubles it if that is more, so that looking for the end of a long row after
+// each call takes linear time. It stops early at an error, at a line end if prompt is set, and one byte past the longest
+// row, so that whether a row is too long does not depend on size.
+func readOn(r io.Reader, data []byte, size int, prompt bool) (_ []byte, err error) {
+	end := min(len(data)+max(size, len(data)), format.MaxRowBytes+1)
+	data = slices.Grow(data, max(0, end-len(data)))
+	for lineEnded := false; len(data) < end && err == nil && !lineEnded; {
 		var n int
+		room := data[len(data):end]
 		n, err = r.Read(room)
-		data, room, least = data[:len(data)+n], room[n:], least-n
+		data, lineEnded = data[:len(data)+n], prompt && bytes.IndexByte(room[:n], '\n') >= 0
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return data, false, errors.New("the compressed data is cut off")
-	} else if errors.Is(err, io.EOF) {
-		return data, true, nil
-	}
-	return data, false, err
+	return data, err
 }

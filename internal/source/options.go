@@ -114,6 +114,14 @@ func (o *Options) SetType(name string, t column.Type) {
 	o.Types[format.Fold(name)] = t
 }
 
+// ShellWord returns text as it must be typed in a flag that a message suggests.
+func ShellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"\\$`!&|;<>()[]{}*?#~") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 func choose(dst *string, text string, choices ...string) error {
 	if *dst = strings.ToLower(text); !slices.Contains(choices, *dst) {
 		return errors.New("the choices are " + strings.Join(choices, ", "))

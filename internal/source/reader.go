@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -21,6 +22,8 @@ type Position struct {
 type Chunk struct {
 	Data       []byte
 	Start, End Position
+	// Fault, if not nil, says why what lies between those could not be cut into rows. Data is then its beginning.
+	Fault error
 }
 
 // A Reader cuts a source into chunks, file after file.
@@ -30,7 +33,7 @@ type Reader struct {
 	at    Position
 	input io.Reader // nil between files
 	done  func()
-	ended bool   // input has no more
+	end   error  // why input has no more: io.EOF, or damage that has yet to be reported
 	rest  []byte // read from it, but not yet given
 }
 
@@ -46,10 +49,7 @@ func (r *Reader) Next(c *Chunk) error {
 		if err := r.fill(f, c); err != nil {
 			return fmt.Errorf("%s, line %d: %w", f.Name, r.at.Lines+1, err)
 		}
-		if len(c.Data) > 0 {
-			c.Start = r.at
-			r.pass(c.Data)
-			c.End = r.at
+		if c.End = r.at; len(c.Data) > 0 || c.Fault != nil {
 			return nil
 		}
 		r.Close()
@@ -66,53 +66,71 @@ func (r *Reader) pass(data []byte) {
 // CountLines returns the number of line ends in data.
 func CountLines(data []byte) int64 { return int64(bytes.Count(data, []byte{'\n'})) }
 
-func (r *Reader) fill(f *File, c *Chunk) (err error) {
+// fill leaves c empty at the end of f.
+func (r *Reader) fill(f *File, c *Chunk) error {
 	if r.input == nil {
 		if err := r.begin(f); err != nil {
 			return err
 		}
 	}
 	data, cut := append(c.Data[:0], r.rest...), 0
-	if f.live != nil && !r.ended {
+	if f.live != nil || r.end != nil {
 		cut = f.Dialect.Cut(data)
 	}
-	for cut == 0 && !r.ended {
-		if len(data) > format.MaxRowBytes {
-			return errLongRow
-		}
-		had, most := len(data), max(r.size, len(data))
-		least := most
-		if f.live != nil {
-			least = 1
-		}
-		if data, r.ended, err = readMore(r.input, data, least, most); err != nil {
-			return err
-		}
-		if bytes.ContainsAny(data[had:], "\r\n") {
-			cut = f.Dialect.Cut(data)
-		}
+	for cut == 0 && r.end == nil && len(data) <= format.MaxRowBytes {
+		data, r.end = readOn(r.input, data, r.size, f.live != nil)
+		cut = f.Dialect.Cut(data)
 	}
-	if r.ended {
+	switch c.Start, c.Fault = r.at, nil; {
+	case errors.Is(r.end, io.EOF):
 		cut = len(data)
+	case cut > 0: // the rows before a fault come first
+	case errors.Is(r.end, ErrDamaged):
+		cut, c.Fault, r.end = len(data), r.end, io.EOF
+	case r.end != nil:
+		return r.end
+	default:
+		r.passLongRow(data, c)
+		return nil
 	}
 	c.Data, r.rest = data[:cut], append(r.rest[:0], data[cut:]...)
+	r.pass(c.Data)
 	return nil
+}
+
+// passLongRow gives up on the row that data starts with, and goes on after its first line. If the cause was a quote
+// left open, the lines that it swallowed are rows again.
+func (r *Reader) passLongRow(data []byte, c *Chunk) {
+	const keptBytes = 1 << 10
+	line, _, _ := bytes.Cut(data[:keptBytes], []byte{'\n'})
+	c.Data, c.Fault = bytes.Clone(line), errLongRow
+	for bytes.IndexByte(data, '\n') < 0 && r.end == nil {
+		r.pass(data)
+		data, r.end = readOn(r.input, data[:0], sampleBytes, true)
+	}
+	_, r.rest, _ = bytes.Cut(data, []byte{'\n'})
+	r.pass(data[:len(data)-len(r.rest)])
 }
 
 // begin opens f and passes its preamble.
 func (r *Reader) begin(f *File) (err error) {
 	preamble := f.Dialect.Preamble()
-	if r.ended, r.rest = false, r.rest[:0]; f.live != nil {
+	if r.end, r.rest = nil, r.rest[:0]; f.live != nil {
+		if f.head == nil {
+			return errors.New("it has been read already, and a live input can only be read once")
+		}
 		r.pass(f.head[:preamble])
-		r.input, r.rest = f.live, f.head[preamble:]
+		r.input, r.rest, f.head = f.live, bytes.Clone(f.head[preamble:]), nil
 		return nil
 	}
 	if r.input, r.done, err = f.open(r.at.Offset); err != nil || r.at.Offset > 0 {
 		return err
 	}
-	skipped, _, err := readMore(r.input, nil, preamble, preamble)
-	r.pass(skipped)
-	return err
+	skipped, err := readOn(r.input, nil, preamble, false)
+	if r.pass(skipped); len(skipped) < preamble {
+		return err
+	}
+	return nil
 }
 
 // Close closes the file being read.

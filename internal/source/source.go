@@ -34,7 +34,9 @@ type Source struct {
 	Extensible bool
 
 	shape *format.Shape
-	fixed map[string]bool // columns whose type the format dictates
+	named map[string]*format.Shape // the fields of shape, since to search them for each of 10,000 takes seconds
+	owned io.Closer                // the named pipe, if it is one
+	fixed map[string]bool          // columns whose type the format dictates
 	// sample is the first rows of the first file that has any.
 	sample     []byte
 	sampleFrom *File
@@ -53,7 +55,7 @@ func Open(d Declaration, stdin io.Reader) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{
-		Declaration: d, Live: files[0].live != nil, shape: &format.Shape{}, allSettled: true,
+		Declaration: d, Live: files[0].live != nil, owned: files[0].owned, shape: &format.Shape{}, allSettled: true,
 		fixed: map[string]bool{}, settled: map[string]bool{}, guesses: map[string]int{},
 	}
 	for _, c := range d.Columns {
@@ -61,10 +63,38 @@ func Open(d Declaration, stdin io.Reader) (*Source, error) {
 	}
 	for _, f := range files {
 		if err := s.add(f); err != nil {
+			s.Close()
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
+	// An input with nothing in it, such as the output of a grep that found nothing, lacks no column.
+	s.Extensible = s.Extensible || len(s.shape.Fields) == 0
+	s.index()
 	return s, nil
+}
+
+// Close lets go of a named pipe, and ends a read that waits on it. Standard input is left to its owner, and regular
+// files are only open while a Reader has them. It may be called at any time, and more than once.
+func (s *Source) Close() {
+	if s.owned != nil {
+		_ = s.owned.Close() // it was only read
+	}
+}
+
+// index must follow every change of the shape.
+func (s *Source) index() {
+	s.named = make(map[string]*format.Shape, len(s.shape.Fields))
+	for _, f := range s.shape.Fields {
+		s.named[f.Name] = f
+	}
+}
+
+// find returns the shape at path, or nil.
+func (s *Source) find(path []string) *format.Shape {
+	if len(path) > 0 && s.named[path[0]] != nil {
+		return s.named[path[0]].Find(path[1:])
+	}
+	return s.shape.Find(path)
 }
 
 func (s *Source) add(f *File) error {
@@ -102,7 +132,7 @@ func (s *Source) Names() []string {
 
 // Keys returns the keys seen so far in the objects at path.
 func (s *Source) Keys(path []string) []string {
-	if shape := s.shape.Find(path); shape != nil {
+	if shape := s.find(path); shape != nil {
 		return shape.Names()
 	}
 	return nil
@@ -110,7 +140,7 @@ func (s *Source) Keys(path []string) []string {
 
 // Unseen reports whether no value has been seen at path so far.
 func (s *Source) Unseen(path []string) bool {
-	shape := s.shape.Find(path)
+	shape := s.find(path)
 	return shape == nil || shape.Type == column.Null
 }
 
@@ -130,7 +160,7 @@ func (s *Source) Field(path ...string) format.Field {
 	if t, ok := s.Types[format.Fold(strings.Join(path, "."))]; ok {
 		return format.Field{Path: path, Type: t}
 	}
-	shape := s.shape.Find(path)
+	shape := s.find(path)
 	if shape == nil {
 		shape = &format.Shape{}
 	}

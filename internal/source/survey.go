@@ -63,6 +63,7 @@ func (s *Source) Survey(r format.Request, timing *Timing, how Surveying) (change
 			s.shape.Merge(f.widenedShape)
 		}
 	}
+	s.index()
 	for _, f := range r.Fields {
 		s.settled[key(f.Path)] = true
 		changed = changed || s.Field(f.Path...).Type != f.Type || s.Field(f.Path...).Vacant != f.Vacant
@@ -124,10 +125,14 @@ type surveyor struct {
 func newSurveyor(s *Source, r format.Request, timing *Timing) *surveyor {
 	w := &surveyor{source: *s, timing: timing, decoders: Decoders{Request: r}, rows: NewRows(r.Fields)}
 	w.source.shape = s.shape.Clone()
+	w.source.index()
 	return w
 }
 
 func (w *surveyor) examine(c *Chunk) (finding, error) {
+	if c.Fault != nil { // the run reports it
+		return finding{at: c.End, least: column.Never, most: column.Dawn}, nil
+	}
 	found, fits, err := w.decode(c)
 	if fits || err != nil {
 		return found, err
@@ -135,6 +140,7 @@ func (w *surveyor) examine(c *Chunk) (finding, error) {
 	shape := &format.Shape{}
 	w.source.Files[c.Start.File].Dialect.Infer(c.Data, shape)
 	w.source.shape.Merge(shape)
+	w.source.index()
 	r := format.Request{}
 	if w.decoders.Request.Closed {
 		r = w.source.Everything()

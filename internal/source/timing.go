@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -121,7 +122,7 @@ func (s *Source) timeColumn(t *Timing, hint []string) ([]string, error) {
 		return nil, nil
 	case s.Time == "" && hint != nil:
 		return hint, nil
-	case s.Time != "" && (s.shape.Find(path) != nil || !s.Foreseeable()):
+	case s.Time != "" && (s.find(path) != nil || !s.Foreseeable()):
 		return path, nil
 	case s.Time != "":
 		t.Candidates = append(t.Candidates, nil)
@@ -144,7 +145,7 @@ func (s *Source) timeColumn(t *Timing, hint []string) ([]string, error) {
 		}
 		if len(found) > 1 {
 			return nil, fmt.Errorf("%s has several columns that could be its time: %s; choose one, as in --time %s",
-				s.Name, strings.Join(found, ", "), found[0])
+				s.Name, strings.Join(found, ", "), ShellWord(found[0]))
 		}
 	}
 	return nil, nil
@@ -162,12 +163,12 @@ func (s *Source) readAs(t *Timing, units bool) error {
 		if t.unit = s.TimeUnit; t.unit == "" {
 			return s.findUnit(t, name)
 		}
-	case s.Live && of == column.Text && s.shape.Find(t.Field.Path) == nil:
+	case s.Live && of == column.Text && s.find(t.Field.Path) == nil:
 		s.SetType(name, column.Timestamp)
 		t.Field.Type = column.Timestamp
 	default:
 		return fmt.Errorf("the time of %s is %s, but that is %s, not a TIMESTAMP or a number; "+
-			"--type %s=TIMESTAMP finds the first value that is not a time", s.Name, name, of, name)
+			"--type %s finds the first value that is not a time", s.Name, name, of, ShellWord(name+"=TIMESTAMP"))
 	}
 	return nil
 }
@@ -196,7 +197,7 @@ func (s *Source) findUnit(t *Timing, name string) error {
 				return nil
 			}
 		}
-		example = fmt.Sprintf(" (%s is in no unit a time from 1980 to 2100)", value.AppendFloat(nil, x))
+		example = cmp.Or(example, fmt.Sprintf(" (%s is in no unit a time from 1980 to 2100)", value.AppendFloat(nil, x)))
 	}
 	return fmt.Errorf("the query measures time, but the unit of %s in %s is not known%s; "+
 		"give it with --time-unit or the option time_unit: s, ms, us or ns", name, s.Name, example)

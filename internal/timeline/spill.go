@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
 )
@@ -48,6 +49,7 @@ func (t *Timeline) mergeToFile(runs []*run, level int) (*run, error) {
 	}
 	// Where an open file can be removed, nothing is left behind however the process ends.
 	f := &runFile{file: file, level: level, named: os.Remove(file.Name()) != nil}
+	t.files = append(slices.DeleteFunc(t.files, func(f *runFile) bool { return f.closed }), f)
 	merged := &run{age: runs[0].age, batches: []*column.Batch{column.NewBatch(t.types)}, file: f}
 	q := t.newQueue()
 	q.runs, q.limit = runs, frameRows
@@ -62,11 +64,11 @@ const frameRows = 1024
 
 // A runFile is frames, each after a word with its length. It lives no longer than the process.
 type runFile struct {
-	file       *os.File
-	named      bool
-	level      int
-	read, size int64
-	words      []int64
+	file          *os.File
+	named, closed bool
+	level         int
+	read, size    int64
+	words         []int64
 }
 
 func (f *runFile) writeBatch(b *column.Batch) error {
@@ -92,6 +94,10 @@ func (f *runFile) readBatch(b *column.Batch) error {
 }
 
 func (f *runFile) close() error {
+	if f.closed {
+		return nil
+	}
+	f.closed, f.words = true, nil
 	err := f.file.Close()
 	if f.named {
 		err = errors.Join(err, os.Remove(f.file.Name()))

@@ -7,6 +7,7 @@ package timeline
 
 import (
 	"container/heap"
+	"errors"
 	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
@@ -29,8 +30,9 @@ type Timeline struct {
 	inboxLeast column.Time
 	queue      runQueue
 	newest     *run
-	made       int // runs so far
-	bytes      int // of the batches in runs
+	made       int        // runs so far
+	bytes      int        // of the batches in runs
+	files      []*runFile // all that are open, and some that were
 	spare      []*column.Batch
 	sorter     order.KeySorter
 	keys       []int64
@@ -86,8 +88,21 @@ func (t *Timeline) seal() error {
 	return t.adopt(b)
 }
 
+// settle ends the merge's round. Its rows that have not been given were taken from their runs, so they become a run
+// of their own: the oldest, as they were to go out before all others.
+func (t *Timeline) settle() error {
+	if q := &t.queue; q.merging() {
+		b := t.newBatch()
+		b.Keep(q.round.Slice(&q.view, q.given, q.round.Len()))
+		t.bytes, t.made = t.bytes+b.Bytes(), t.made+1
+		// It may take the place of the newest run, if that is used up.
+		t.newest, q.lent = nil, append(q.lent, q.newRun(-t.made, b))
+	}
+	return t.queue.reclaim()
+}
+
 func (t *Timeline) adopt(b *column.Batch) error {
-	if err := t.queue.reclaim(); err != nil {
+	if err := t.settle(); err != nil {
 		return err
 	}
 	if !slices.IsSorted(b.Time) {
@@ -141,7 +156,7 @@ func (t *Timeline) newQueue() runQueue {
 }
 
 // Next removes some of the earliest rows, up to those of the given instant, and returns them; or nil if there are none.
-// They last until the next call of any method.
+// They last until the next call of any method. The instant may not go back, nor may rows be added before it.
 func (t *Timeline) Next(through column.Time) (*column.Batch, error) {
 	if t.inboxLeast <= through && !t.queue.merging() {
 		if err := t.seal(); err != nil {
@@ -168,7 +183,16 @@ func drain(next func(column.Time) (*column.Batch, error), through column.Time, p
 	}
 }
 
-// Visit shows v the rows. Next must have returned nil since it last gave any.
+// Close lets go of the files of a timeline that still has rows. It may not be used again.
+func (t *Timeline) Close() (err error) {
+	for _, f := range t.files {
+		err = errors.Join(err, f.close())
+	}
+	t.files = nil
+	return err
+}
+
+// Visit shows v the rows.
 func (t *Timeline) Visit(v *state.Visitor) {
 	more := true
 	switch {
@@ -183,7 +207,7 @@ func (t *Timeline) Visit(v *state.Visitor) {
 			state.Value(v, &more)
 			v.Batch(b)
 		}
-		v.Fail(t.queue.reclaim())
+		v.Fail(t.settle())
 		for _, r := range byAge(slices.Clone(t.queue.runs)) {
 			v.Fail(r.each(t.types, save))
 		}
