@@ -76,7 +76,7 @@ func parseCases(text string) []*testCase {
 func formatCases(cases []*testCase) string {
 	var parts []string
 	for _, c := range cases {
-		text := c.head + formatSections(c.sections)
+		text := endLine(c.head) + formatSections(c.sections)
 		if c.name != "" {
 			text = "=== " + c.name + "\n" + text
 		}
