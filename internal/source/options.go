@@ -40,7 +40,8 @@ type Duration struct {
 
 func (d Duration) String() string {
 	if d.Units {
-		return (time.Duration(min(d.Ticks, column.Never/1000)) * time.Microsecond).String()
+		// Messages suggest this for an option, so it must be easy to type.
+		return strings.Replace((time.Duration(min(d.Ticks, column.Never/1000)) * time.Microsecond).String(), "µ", "u", 1)
 	}
 	return strconv.FormatInt(d.Ticks, 10)
 }
