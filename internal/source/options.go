@@ -40,7 +40,8 @@ type Duration struct {
 
 func (d Duration) String() string {
 	if d.Units {
-		return (time.Duration(min(d.Ticks, column.Never/1000)) * time.Microsecond).String()
+		// Messages suggest this for an option, so it must be easy to type.
+		return strings.Replace((time.Duration(min(d.Ticks, column.Never/1000)) * time.Microsecond).String(), "µ", "u", 1)
 	}
 	return strconv.FormatInt(d.Ticks, 10)
 }
@@ -112,6 +113,14 @@ func (o *Options) SetType(name string, t column.Type) {
 		o.Types = map[string]column.Type{}
 	}
 	o.Types[format.Fold(name)] = t
+}
+
+// ShellWord returns text as it must be typed in a flag that a message suggests.
+func ShellWord(text string) string {
+	if !strings.ContainsAny(text, " \t\n'\"\\$`!&|;<>()[]{}*?#~") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 func choose(dst *string, text string, choices ...string) error {
