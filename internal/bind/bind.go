@@ -170,6 +170,18 @@ func (b *Binder) Reconsider(s *source.Source, paths ...[]string) error {
 
 // typeError reports that operands do not fit something, unless that may be because their types were only guesses.
 func (b *Binder) typeError(at syntax.Node, err error, operands ...expr.Expr) error {
+	// The operands that are bare columns are the likeliest to be at fault, and together, as in a + b.
+	var rebind error
+	for _, operand := range operands {
+		if c, ok := operand.(plan.Column); ok && b.origins[c].path != nil {
+			if err := b.Reconsider(b.origins[c].scan.Source, b.origins[c].path); err != nil {
+				rebind = err
+			}
+		}
+	}
+	if rebind != nil {
+		return rebind
+	}
 	for _, c := range plan.Reads(operands...) {
 		if from, ok := b.origins[c]; ok && from.path != nil {
 			if err := b.Reconsider(from.scan.Source, from.path); err != nil {

@@ -101,8 +101,17 @@ func (s *scope) find(parts []syntax.Ident) (plan.Column, []syntax.Ident, error) 
 	return nil, nil, nil
 }
 
-// resolve binds a name: a column, or a field nested in one.
+// resolve binds a name: a column, or a field nested in one. A column that has had only NULLs so far is made sure of
+// at once, because an expression on it folds to a constant, and then no survey would look at it.
 func (b *Binder) resolve(s *scope, name *syntax.Name) (expr.Expr, error) {
+	e, err := b.lookUp(s, name)
+	if c, ok := e.(plan.Column); ok && err == nil && c.Of == column.Null && b.origins[c].path != nil {
+		err = b.Reconsider(b.origins[c].scan.Source, b.origins[c].path)
+	}
+	return e, err
+}
+
+func (b *Binder) lookUp(s *scope, name *syntax.Name) (expr.Expr, error) {
 	c, keys, err := s.find(name.Parts)
 	if c == nil && err == nil {
 		c, keys, err = b.unseen(s, name)

@@ -25,6 +25,8 @@ func (b *Binder) window(s *scope, ref *syntax.TableRef, own *plan.Clock, c conte
 		return nil
 	case !isStream:
 		return b.notAStream(s, w)
+	case s.items[0].scan != nil && s.items[0].scan.Timing.Timeless:
+		return b.timeProblem(s.items[0].scan.Source, w)
 	}
 	b.windowed = true
 	if w.Where != nil {

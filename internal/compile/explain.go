@@ -119,3 +119,10 @@ func (c *compiler) describe(when observation) string {
 	}
 	return ""
 }
+
+func rowCount(n int64) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return fmt.Sprintf("%d rows", n)
+}

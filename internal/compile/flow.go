@@ -19,7 +19,8 @@ type flow struct {
 	columns []plan.Column
 	line    *Line
 
-	// shardedBy has columns on which rows in different shards differ, if any are known.
+	// shardedBy has the columns that pick a row's shard. It is set even if there is only one shard, so that no choice
+	// that shows in a result depends on how many there are.
 	shardedBy []plan.Column
 	// timeless says that the rows' times mean nothing, because only the end is observed.
 	timeless bool
@@ -49,6 +50,8 @@ func (f *flow) shards() int {
 	}
 	return f.stage.Shards
 }
+
+func (f *flow) sharded() bool { return len(f.shardedBy) > 0 }
 
 // add appends a step that gives the given columns.
 func (f *flow) add(spec operator.Spec, columns []plan.Column, line Line) *flow {
@@ -136,13 +139,15 @@ func (c *compiler) close(f *flow, keys []plan.Column, timeless bool) (*dataflow.
 	return e, line
 }
 
-// exchange starts a new stage.
+// exchange shards a flow by keys, in a new stage unless there is only one shard anyway.
 func (c *compiler) exchange(f *flow, keys []plan.Column, timeless bool) *flow {
-	e, line := c.close(f, keys, timeless)
 	next := *f
-	next.tap, next.line, next.shardedBy, next.timeless = nil, line, keys, timeless
-	next.stage = &dataflow.Stage{Chain: dataflow.Chain{Input: e.Types}, Inputs: []*dataflow.Edge{e}, Shards: c.shardsFor(keys)}
-	if next.sequenced = f.sequenced && e.Senders == 1; timeless && !f.timeless && !f.monotonic {
+	if next.shardedBy, next.timeless = keys, timeless; f.tap != nil || c.shards > 1 || timeless != f.timeless {
+		e, line := c.close(f, keys, timeless)
+		next.tap, next.line = nil, line
+		next.stage = &dataflow.Stage{Chain: dataflow.Chain{Input: e.Types}, Inputs: []*dataflow.Edge{e}, Shards: c.shardsFor(keys)}
+	}
+	if next.sequenced = f.sequenced && !f.sharded(); timeless && !f.timeless && !f.monotonic {
 		next.removal, next.nettedOn = aggregate.Anytime, nil
 	}
 	return &next
@@ -157,7 +162,7 @@ func (c *compiler) shardsFor(keys []plan.Column) int {
 
 // gather brings a flow to one shard of a stage.
 func (c *compiler) gather(f *flow, timeless bool) *flow {
-	if f.tap == nil && f.shards() == 1 && f.timeless == timeless {
+	if f.tap == nil && !f.sharded() && f.timeless == timeless {
 		return f
 	}
 	return c.exchange(f, nil, timeless)
@@ -168,7 +173,7 @@ func (c *compiler) colocate(f *flow, keys []plan.Column, d demand) *flow {
 	switch together := plan.SetOf(keys...); {
 	case len(keys) == 0:
 		return c.gather(f, f.timeless)
-	case f.tap == nil && (c.shards == 1 || f.shards() > 1 && len(f.shardedBy) > 0 && together.HasAll(f.shardedBy)):
+	case f.sharded() && together.HasAll(f.shardedBy):
 		return f
 	case len(d.keys) > 0 && together.HasAll(d.keys):
 		keys = d.keys
@@ -194,7 +199,7 @@ func (c *compiler) pair(main, side *flow, mainKeys, sideKeys []plan.Column) (*fl
 	sideEdge, sideLine := c.close(side, sideKeys, timeless)
 	sideEdge.Side = true
 	next := *main
-	next.tap, next.shardedBy, next.timeless, next.sequenced = nil, mainKeys, timeless, main.sequenced && mainEdge.Senders == 1
+	next.tap, next.shardedBy, next.timeless, next.sequenced = nil, mainKeys, timeless, main.sequenced && !main.sharded()
 	next.stage = &dataflow.Stage{
 		Chain: dataflow.Chain{Input: mainEdge.Types, Side: sideEdge.Types}, Inputs: []*dataflow.Edge{mainEdge, sideEdge}, Shards: c.shardsFor(mainKeys),
 	}

@@ -31,7 +31,7 @@ func (c *compiler) rowsWindow(n *plan.Rows, d demand) *flow {
 	input := d.always(d.columns.With(n.Partition...))
 	input.keys = n.Partition
 	f := c.sequence(c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition, d))
-	line := Line{Title: fmt.Sprintf("Window ROWS %d", n.Size), State: fmt.Sprintf("%d rows", n.Size+n.Slide-1)}
+	line := Line{Title: fmt.Sprintf("Window ROWS %d", n.Size), State: rowCount(n.Size + n.Slide - 1)}
 	if n.Size == 0 {
 		line.Title = "Window ROWS UNBOUNDED"
 	}
@@ -96,7 +96,7 @@ func (c *compiler) coalesce(f *flow, d demand) *flow {
 		f.becomes(aggregate.Anytime)
 	}
 	// A row is always taken back in the shard that gave it, but an equal one may come in another.
-	if f.shards() == 1 || len(f.shardedBy) > 0 && d.columns.HasAll(f.shardedBy) {
+	if d.columns.HasAll(f.shardedBy) {
 		f.nettedOn = append([]plan.Column{}, f.columns...)
 	}
 	f.period, f.timeless = d.when.period, d.when.atEnd
@@ -117,10 +117,7 @@ func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 	if n.Removals {
 		spec.Gives, line.Title = operator.Removals, "DSTREAM"
 	}
-	f.add(spec, f.columns, line).becomes(aggregate.Never)
-	// Each shard's rows are in order, but which rows share a shard depends on how many there are.
-	f.sequenced = f.shards() == 1 && len(d.columns) == len(f.columns)
-	return f
+	return f.add(spec, f.columns, line).becomes(aggregate.Never)
 }
 
 func (c *compiler) session(n *plan.Session, d demand) *flow {

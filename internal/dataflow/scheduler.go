@@ -91,13 +91,20 @@ func (s *Scheduler) Run(ctx context.Context, workers int) error {
 		group.Go(s.serve)
 	}
 	group.Wait()
+	defer s.Stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+// Stop ends every task. Run does that when it returns, so this is for a scheduler that may never be run.
+func (s *Scheduler) Stop() {
+	s.mu.Lock()
+	s.fail(ErrStopped)
+	s.mu.Unlock()
 	for _, t := range s.tasks {
 		t.stop()
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	defer s.fail(ErrStopped)
-	return s.err
 }
 
 func (s *Scheduler) fail(err error) {

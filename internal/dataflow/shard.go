@@ -49,6 +49,7 @@ func (g *Graph) newShard(stage *Stage, name string, index int) *shard {
 }
 
 func (s *shard) run(t *Task) error {
+	defer s.close()
 	if s.outlet != nil {
 		s.outlet.task = t
 	}
@@ -65,6 +66,18 @@ func (s *shard) run(t *Task) error {
 		signal := s.feeds[0].Signal
 		if err := s.halt(t, signal); err != nil || signal.Closed {
 			return err
+		}
+	}
+}
+
+// close lets go of the files of rows that will now never be pushed.
+func (s *shard) close() {
+	for _, f := range s.feeds {
+		_ = f.waiting.Close() // nothing in them is wanted
+	}
+	for _, op := range s.operators {
+		if spills, ok := op.(operator.Spiller); ok {
+			spills.Discard()
 		}
 	}
 }

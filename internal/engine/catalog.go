@@ -2,12 +2,15 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/weir-dsms/weir/internal/bind"
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/source"
+	"github.com/weir-dsms/weir/internal/suggest"
 	"github.com/weir-dsms/weir/internal/syntax"
 	"github.com/weir-dsms/weir/internal/value"
 )
@@ -78,6 +81,28 @@ func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
 		s.sources[d] = opened
 	}
 	return opened, err
+}
+
+func (s *session) closeSources() {
+	for _, opened := range s.sources {
+		opened.Close()
+	}
+}
+
+// checkTypes reports a column whose type was given, but that no source has.
+func (s *session) checkTypes() error {
+	var known []string
+	for _, opened := range s.sources {
+		if known = append(known, opened.Names()...); opened.Extensible {
+			return nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Source.Types)) {
+		if format.IndexName(known, name) < 0 {
+			return fmt.Errorf("--type names the column %q, but no input has it; %s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
 }
 
 // define returns c with one more definition.
@@ -152,6 +177,13 @@ func setWatermark(d *source.Declaration, w *syntax.Watermark) (err error) {
 	}
 	if d.Table {
 		return syntax.Errorf(w.Pos, "a table has no watermark").WithHint("use CREATE STREAM")
+	}
+	var declared []string
+	for _, c := range d.Columns {
+		declared = append(declared, c.Name)
+	}
+	if first := w.Column.Parts[0]; len(declared) > 0 && !slices.ContainsFunc(declared, first.Matches) {
+		return syntax.Errorf(first.Pos, "there is no column %q", first.Name).WithHint(suggest.Hint(first.Name, declared))
 	}
 	d.Time, d.Lateness = time, &lateness
 	return nil

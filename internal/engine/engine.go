@@ -105,6 +105,7 @@ func Run(ctx context.Context, c Config, name, script string) error {
 		return err
 	}
 	s := newSession(ctx, c)
+	defer s.closeSources()
 	definitions := &catalog{session: s}
 	var outputs []*output
 	var printed *output
@@ -154,6 +155,9 @@ func (s *session) runOutputs(ctx context.Context, outputs []*output, definitions
 				return err
 			}
 		}
+	}
+	if err := s.checkTypes(); err != nil {
+		return err
 	}
 	return s.execute(ctx, p)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/sink"
 	"github.com/weir-dsms/weir/internal/source"
+	"github.com/weir-dsms/weir/internal/syntax"
 )
 
 // execute runs a program to the end of its inputs.
@@ -29,7 +30,7 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 		if o.sink.To, o.sink.Prompt = s.Stdout, live; o.path != "" {
 			file, openErr := s.create(o.path)
 			if openErr != nil {
-				return openErr
+				return syntax.Errorf(o.at, "%v", openErr)
 			}
 			defer func() { err = cmp.Or(err, file.Close()) }()
 			o.sink.To = file
@@ -81,6 +82,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 		}
 	}
 	scheduler := dataflow.NewScheduler()
+	defer scheduler.Stop()
 	g.Connect(scheduler)
 	reading, err := ingest.Start(scheduler, p.queries, o)
 	if err == nil {

@@ -31,6 +31,7 @@ type output struct {
 	emit, format string
 	// path is empty for stdout.
 	path string
+	at   syntax.Pos
 
 	final    bool // nothing is written until the input ends
 	bound    *bind.Query
@@ -88,7 +89,10 @@ func newSinkOutput(s *syntax.CreateSink, c *catalog) (*output, error) {
 			o.format = cmp.Or(o.format, name)
 		}
 	}
-	o.format = cmp.Or(o.format, "csv")
+	if extension := filepath.Ext(o.path); o.format == "" && err == nil && !slices.Contains([]string{"", ".txt", ".out"}, extension) {
+		err = syntax.Errorf(s.Name.Pos, "weir cannot write a %s file", extension).WithHint("name one of " + strings.Join(format.OutputNames(), ", ") + " with the option format")
+	}
+	o.format, o.at = cmp.Or(o.format, "csv"), s.Name.Pos
 	return o, err
 }
 
@@ -146,7 +150,7 @@ func streamDelivery(o *output, p *plan.Properties) compile.Delivery {
 	switch order := q.Order; {
 	case len(order) > 0 && !q.Converted && (order[0].Descending || !p.FixInstant(plan.Sorted(order[:1]))):
 		return compile.Final // an order that is not that of time is only known at the end
-	case len(order) > 0:
+	case len(order) > 0 || q.Converted:
 		return compile.Changes
 	case o.emit == EmitFinal:
 		return compile.InTimeOrder

@@ -51,3 +51,5 @@ func (a *agenda) Advance(h Heartbeat) error {
 	}
 	return a.out.Advance(h)
 }
+
+func (a *agenda) Discard() { _ = a.Close() } // nothing in them is wanted

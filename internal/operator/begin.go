@@ -26,6 +26,8 @@ func (s Begin) Start(env Env, out Receiver) Operator {
 
 func (g *begin) Push(b *column.Batch) error { return g.Add(b) }
 
+func (g *begin) Discard() { _ = g.Close() } // nothing in them is wanted
+
 func (g *begin) Advance(h Heartbeat) error {
 	start := g.At.at(h)
 	switch {

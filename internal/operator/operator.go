@@ -49,6 +49,12 @@ type Binary interface {
 	PushBoth(main, side *column.Batch) error
 }
 
+// A Spiller is an operator that may have rows on disk.
+type Spiller interface {
+	// Discard removes them, once the operator has stopped.
+	Discard()
+}
+
 // A Spec describes a step, and starts an operator for each of its shards.
 type Spec interface {
 	Start(env Env, out Receiver) Operator

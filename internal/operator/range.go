@@ -138,3 +138,5 @@ func (w *rangeWindow) Visit(v *state.Visitor) {
 	state.Value(v, &w.newest)
 	w.agenda.Visit(v)
 }
+
+func (w *rangeWindow) Discard() { w.agenda.Discard() }
