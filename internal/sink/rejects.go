@@ -50,7 +50,11 @@ func (r *Rejects) Add(reject *ingest.Reject) error {
 	}
 	// The count of rows would hide the loss of the rest of a file.
 	if reject.Last || !reject.Skipped && (r.count <= first || time.Since(r.lastTold) >= time.Second) {
-		r.Notice(fmt.Sprintf("%v\n  the row is kept in %s (%d so far)", reject, r.file.Name(), r.count))
+		kept := "the row is kept"
+		if reject.File == "" { // it failed after a window or a grouping, so it is no row of the input
+			kept = "a row of the result is left out, as noted"
+		}
+		r.Notice(fmt.Sprintf("%v\n  %s in %s (%d so far)", reject, kept, r.file.Name(), r.count))
 		r.lastTold = time.Now()
 	}
 	return nil
