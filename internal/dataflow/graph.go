@@ -20,8 +20,8 @@ type Settings struct {
 	Seed uint64
 	// SortBudget is the memory in which each edge of each shard puts rows in order before it turns to disk.
 	SortBudget int
-	// Fault is told of rows on which an expression fails.
-	Fault func(err error) error
+	// Fault is told of each row on which an expression fails, with its instant.
+	Fault func(at column.Time, err error) error
 	// Analyze turns on each step's Stats.
 	Analyze bool
 }

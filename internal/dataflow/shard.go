@@ -41,7 +41,7 @@ func (g *Graph) newShard(stage *Stage, name string, index int) *shard {
 		s.outlet = &outlet{parcel: stage.Output.NewParcel(), sender: index, limit: g.BatchRows, sent: operator.Unstarted}
 		out = s.outlet
 	}
-	s.head, s.operators = stage.Start(g.Settings, func(_ column.Time, err error) error { return g.Fault(err) }, out)
+	s.head, s.operators = stage.Start(g.Settings, g.Fault, out)
 	if stage.Sink != nil {
 		s.operators = append(s.operators, stage.Sink)
 	}

@@ -9,12 +9,14 @@ import (
 	"os"
 	"slices"
 
+	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/dataflow"
 	"github.com/weir-dsms/weir/internal/ingest"
 	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/sink"
 	"github.com/weir-dsms/weir/internal/source"
 	"github.com/weir-dsms/weir/internal/syntax"
+	"github.com/weir-dsms/weir/internal/value"
 )
 
 // execute runs a program to the end of its inputs.
@@ -60,13 +62,7 @@ func (s *session) create(path string) (*os.File, error) {
 func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, live bool) (suspended bool, err error) {
 	g := p.graph
 	g.BatchRows, g.Seed, g.SortBudget = s.BatchRows, s.seed, s.SortBudget
-	g.Fault = func(err error) error {
-		reject := &ingest.Reject{Problem: err.Error(), Skipped: s.skipsErrors()}
-		if reject.Skipped || live && s.Source.OnError != source.Fail {
-			return rejects.Add(reject)
-		}
-		return err
-	}
+	g.Fault = s.faultPolicy(p, rejects, live)
 	o := ingest.Options{Settings: g.Settings, Workers: s.Workers, ChunkBytes: s.ChunkBytes, Reject: rejects.Add, Finish: s.Finish}
 	if s.Resume != nil {
 		o.Resume = &s.Resume.Snapshot
@@ -98,16 +94,6 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 		return false, nil
 	}
 	return suspended, cmp.Or(err, reading.Failure)
-}
-
-// skipsErrors reports whether every source has been told to go on past a failed row.
-func (s *session) skipsErrors() bool {
-	for d := range s.sources {
-		if d.OnError != source.Skip {
-			return false
-		}
-	}
-	return len(s.sources) > 0
 }
 
 // announce says what was chosen for the user, and reports whether any input is live.
@@ -161,4 +147,23 @@ func (s *session) protectInputs(p *program) error {
 func write(w io.Writer, text string) error {
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+// faultPolicy returns what to do about a row that is no longer one of an input's when an expression fails on it.
+// The run goes on only if it would for a row of any of its sources.
+func (s *session) faultPolicy(p *program, rejects *sink.Rejects, live bool) func(column.Time, error) error {
+	skips, fails := len(s.sources) > 0, false
+	for d := range s.sources {
+		skips, fails = skips && d.OnError == source.Skip, fails || d.OnError == source.Fail
+	}
+	return func(at column.Time, err error) error {
+		if at != operator.Finale {
+			instant := column.Vector{Type: p.outputs[0].bound.TimeType, Words: []int64{at}}
+			err = fmt.Errorf("at time %s: %w", value.Append(nil, &instant, 0), err)
+		}
+		if skips || live && !fails {
+			return rejects.Add(&ingest.Reject{Problem: err.Error(), Skipped: skips})
+		}
+		return err
+	}
 }
