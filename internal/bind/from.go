@@ -102,6 +102,7 @@ func (b *Binder) named(name *syntax.Name, ref *syntax.TableRef, it *item, c cont
 	case err != nil:
 		return nil, located(name, err)
 	case view != nil:
+		it.view = true
 		return b.view(view.Query, view.Columns, context{catalog: catalog})
 	case s != nil:
 		return b.scan(s, ref, it)

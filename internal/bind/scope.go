@@ -33,6 +33,8 @@ type item struct {
 	// hidden columns can be named, but * leaves them out. Those that are merged must be named with the item.
 	columns, hidden []Output
 	merged          plan.Set
+	// view says that it is one. A view that is a stream keeps its own clock, where a subquery is part of the query.
+	view bool
 	// scan is the source itself, if the item is one. It may have columns that have not been seen yet.
 	scan *plan.Scan
 }

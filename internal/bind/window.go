@@ -15,7 +15,7 @@ import (
 func (b *Binder) window(s *scope, ref *syntax.TableRef, own *plan.Clock, c context) error {
 	w, stream := ref.Window, s.node
 	switch isStream := b.Of(stream).Stream(); {
-	case w == nil && isStream:
+	case w == nil && isStream && (own == nil || s.items[0].view):
 		c.clock.Read(stream, own, nil, 0)
 		return nil
 	case w == nil:

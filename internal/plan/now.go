@@ -11,6 +11,8 @@ import (
 // Such a comparison holds for one span of time, which is known when the row comes, so it is a window.
 func (a *Analysis) While(n Node, condition expr.Expr, clock *Clock) Node {
 	timed, plain := split(expr.Conjuncts(condition), func(e expr.Expr) bool { return ReadsClock(e) })
+	// What reads an outer query stays above the window.
+	plain, correlated := split(plain, func(e expr.Expr) bool { return a.Of(n).Columns.HasAll(Reads(e)) })
 	n = Where(n, plain...)
 	life := &Lifetime{Clock: clock}
 	var defs []Def
@@ -24,7 +26,7 @@ func (a *Analysis) While(n Node, condition expr.Expr, clock *Clock) Node {
 				return false
 			}
 			c, ok := other.(Column)
-			if !ok {
+			if !ok || !a.Of(n).Columns[c] {
 				c = a.Columns.New(other.String(), other.Type())
 				defs = append(defs, Def{As: c, Expr: other})
 			}
@@ -36,7 +38,7 @@ func (a *Analysis) While(n Node, condition expr.Expr, clock *Clock) Node {
 		}
 		return len(sums) > 0
 	})
-	return Where(a.simplest(life, Extend(n, defs...)), rest...)
+	return Where(a.simplest(life, Extend(n, defs...)), slices.Concat(correlated, rest)...)
 }
 
 // otherTerms returns what the term at the given place is compared with, or nil if that reads the clock too.
