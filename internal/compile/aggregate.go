@@ -170,7 +170,7 @@ func (c *compiler) aggregateInput(n *plan.Aggregate, g grouping, d demand) (*flo
 	starts.Offset -= window.Size
 	slices := d.when.schedule()
 	slices.Next = func(t column.Time) column.Time { return min(ends.LastTick(t), starts.LastTick(t)) }
-	f := c.grouped(window.Input(), g, d.always(nil))
+	f := c.grouped(window.Input(), g, d.always(nil)).unorderedWithin(starts, ends)
 	f.add(operator.Tally{Grouping: c.spec(partial, f), When: slices, Late: operator.SplitLate}, partial.columns(), partial.line(f, "in each slice", true))
 	return c.expire(f, window, "slices"), merge
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weir-dsms/weir/internal/ingest"
 	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/plan"
+	"github.com/weir-dsms/weir/internal/source"
 )
 
 // A flow is the open end of a tap or a stage, with what is known of the changes that come out of it.
@@ -33,6 +34,8 @@ type flow struct {
 	nettedOn []plan.Column
 	// reported says that the rows are a relation's contents at their instants, so that now() is their time.
 	reported bool
+	// entrance is the edge by which the rows have come from a source, if they have passed no step since.
+	entrance *dataflow.Edge
 	// period, if not nil, is the one at whose last ticks alone rows come.
 	period *plan.Period
 }
@@ -57,12 +60,28 @@ func (f *flow) sharded() bool { return len(f.shardedBy) > 0 }
 func (f *flow) add(spec operator.Spec, columns []plan.Column, line Line) *flow {
 	step := &dataflow.Step{Spec: spec, Output: types(columns)}
 	chain := f.chain()
-	chain.Steps, f.columns = append(chain.Steps, step), columns
+	chain.Steps, f.columns, f.entrance = append(chain.Steps, step), columns, nil
 	if line.Title != "" {
 		if line.Stats = &step.Stats; line.Inputs == nil {
 			line.Inputs = f.line.asInputs()
 		}
 		f.line = &line
+	}
+	return f
+}
+
+// unorderedWithin spares sorting a source's rows between the boundaries of some periods, for a step that is about to
+// tally them.
+func (f *flow) unorderedWithin(periods ...plan.Period) *flow {
+	if f.entrance == nil || slices.ContainsFunc(periods, func(p plan.Period) bool { return p.Zone != nil }) {
+		return f
+	}
+	f.entrance.Period = func(t column.Time) (first, last column.Time) {
+		first, last = column.Dawn, column.Never
+		for _, p := range periods {
+			first, last = max(first, p.FirstTick(t)), min(last, p.LastTick(t))
+		}
+		return first, last
 	}
 	return f
 }
@@ -144,7 +163,9 @@ func (c *compiler) exchange(f *flow, keys []plan.Column, timeless bool) *flow {
 	next := *f
 	if next.shardedBy, next.timeless = keys, timeless; f.tap != nil || c.shards > 1 || timeless != f.timeless {
 		e, line := c.close(f, keys, timeless)
-		next.tap, next.line = nil, line
+		if next.tap, next.line, next.entrance = nil, line, nil; f.tap != nil && f.tap.Needs == ingest.Order && f.tap.Timing.Clock == source.ByColumn {
+			next.entrance = e
+		}
 		next.stage = &dataflow.Stage{Chain: dataflow.Chain{Input: e.Types}, Inputs: []*dataflow.Edge{e}, Shards: c.shardsFor(keys)}
 	}
 	if next.sequenced = f.sequenced && !f.sharded(); timeless && !f.timeless && !f.monotonic {

@@ -81,7 +81,7 @@ func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {
 	when := c.describe(d.when)
 	n, ok := node.(*plan.Aggregate)
 	if stream := tiled(node, d); stream != nil {
-		f := c.settle(c.narrow(c.build(stream, d.always(d.columns)), d.columns), d)
+		f := c.settle(c.narrow(c.build(stream, d.always(d.columns)), d.columns), d).unorderedWithin(*d.when.period)
 		spec := operator.Tally{Grouping: operator.Grouping{Keys: f.positions(f.columns)}, When: d.when.schedule(), Bag: true, Late: operator.DropLate}
 		return f.add(spec, f.columns, Line{Title: "RSTREAM " + when, State: "one window's rows"})
 	} else if !ok {
@@ -90,7 +90,7 @@ func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {
 	}
 	g := groupingOf(n, d)
 	if stream := tiled(n.Input(), d); stream != nil {
-		f := c.grouped(stream, g, d.always(nil))
+		f := c.grouped(stream, g, d.always(nil)).unorderedWithin(*d.when.period)
 		return f.add(operator.Tally{Grouping: c.spec(g, f), When: d.when.schedule(), Late: operator.DropLate}, g.columns(), g.line(f, when, true))
 	}
 	f, g := c.aggregateInput(n, g, d)

@@ -18,7 +18,10 @@ type Edge struct {
 	Side bool
 	// Timeless stamps every row with the Finale, and hands it on at once.
 	Timeless bool
-	Stats    Stats
+	// Period, if not nil, gives the first and last instants of the period that t is in. Rows and frontiers are moved back
+	// to the first, for a receiver that does not care about order within a period. So nearly all rows are in order already.
+	Period func(t column.Time) (first, last column.Time)
+	Stats  Stats
 
 	seed   uint64
 	queues [][]*Queue[message] // by receiver, then sender
@@ -90,8 +93,20 @@ func (p *Parcel) Add(b *column.Batch) {
 		if dst.Own(at); p.edge.Timeless {
 			column.Fill(dst.Time[at:], operator.Finale)
 			dst.Born = dst.Born[:0]
+		} else if p.edge.Period != nil {
+			p.coarsen(dst.Time[at:])
 		}
 		p.most = max(p.most, dst.Len())
+	}
+}
+
+func (p *Parcel) coarsen(times []column.Time) {
+	first, last := column.Never, column.Dawn
+	for i, t := range times {
+		if t < first || t > last {
+			first, last = p.edge.Period(t)
+		}
+		times[i] = first
 	}
 }
 
@@ -149,6 +164,9 @@ func (p *Parcel) Discard() {
 
 // Send empties p into the edge. Every shard gets the signal, even if it has no rows.
 func (p *Parcel) Send(t *Task, sender int, signal Signal) error {
+	if f := signal.Frontier; p.edge.Period != nil && f != column.Dawn && f != column.Never {
+		signal.Frontier, _ = p.edge.Period(f)
+	}
 	p.most = 0
 	for shard, b := range p.batches {
 		p.batches[shard] = nil

@@ -36,11 +36,11 @@ type net struct {
 	open   *column.Batch // the rows of the instant that may go on
 	sorter order.RowSorter
 	// rows and diffs are the output so far, as rows of the batch at hand.
-	rows, run  []int32
-	diffs      []int64
-	sums       []int64
-	picked     *column.Batch
-	part, view column.Batch
+	rows, run                  []int32
+	diffs                      []int64
+	sums                       []int64
+	picked                     *column.Batch
+	part, view, stretch, piece column.Batch
 }
 
 // Start implements Spec.
@@ -82,14 +82,14 @@ func (n *net) closeBefore(t column.Time) error {
 
 // give pushes the net changes of whole instants.
 func (n *net) give(b *column.Batch) error {
-	if b.Len() == 0 {
-		return nil
-	}
-	if n.inOrder(b) {
-		n.view = column.Batch{Cols: b.Cols, Time: b.Time, Diff: b.Diff}
-		return n.out.Push(&n.view)
-	}
-	for from, to := 0, 0; from < b.Len(); from = to {
+	for from := 0; from < b.Len(); {
+		to := n.inOrder(b, from)
+		if err := n.pass(b, from, to); err != nil {
+			return err
+		}
+		if from = to; from == b.Len() {
+			break
+		}
 		for to++; to < b.Len() && b.Time[to] == b.Time[from]; to++ {
 		}
 		n.sum(b, from, to)
@@ -100,24 +100,59 @@ func (n *net) give(b *column.Batch) error {
 				}
 			}
 		}
+		from = to
 	}
 	return n.flush(b)
 }
 
-// inOrder reports whether b can go out as it is, because each instant has one change or one replacement.
-func (n *net) inOrder(b *column.Batch) bool {
-	if n.Gives == Removals || n.Gives == Insertions && len(b.Diff) > 0 || b.Len() > n.limit {
-		return false
+// inOrder returns the end of the instants from a row on that can go out as they are, because each has one change or
+// one replacement.
+func (n *net) inOrder(b *column.Batch, from int) int {
+	times, diffs, to := b.Time, b.Diff, from
+	switch {
+	case n.Gives == Removals:
+	case len(diffs) == 0:
+		for to < len(times) && (to+1 == len(times) || times[to] != times[to+1]) {
+			to++
+		}
+	default:
+		for ; to < len(times); to++ {
+			if diffs[to] == -1 && n.Gives == AllChanges && n.Netted && to+1 < len(times) && diffs[to+1] == 1 && times[to] == times[to+1] {
+				if to+2 < len(times) && times[to+2] == times[to] {
+					break
+				}
+				to++
+			} else if diffs[to] != 1 && (diffs[to] != -1 || n.Gives != AllChanges) || to+1 < len(times) && times[to] == times[to+1] {
+				break
+			}
+		}
 	}
-	faults := 0
-	for _, d := range b.Diff {
-		faults |= column.Bit(d*d != 1)
+	return to
+}
+
+// pass gives rows as they are. Many go as a view, and a few are copied so that batches stay large.
+func (n *net) pass(b *column.Batch, from, to int) error {
+	const worthAView = 128
+	if to-from >= worthAView {
+		if err := n.flush(b); err != nil {
+			return err
+		}
+		b.Slice(&n.stretch, from, to).Born = nil
+		return PushAll(n.out, &n.stretch, &n.piece, n.limit)
 	}
-	for i := 1; i < b.Len(); i++ {
-		replaces := column.Bit(n.Netted) & column.Bit(b.DiffAt(i-1) < b.DiffAt(i))
-		faults |= column.Bit(b.Time[i-1] == b.Time[i]) &^ replaces
+	for row := from; row < to; row++ {
+		if err := n.add(b, int32(row), b.DiffAt(row)); err != nil {
+			return err
+		}
 	}
-	return faults == 0
+	return nil
+}
+
+func (n *net) add(b *column.Batch, row int32, diff int64) error {
+	if n.rows, n.diffs = append(n.rows, row), append(n.diffs, diff); len(n.rows) < n.limit {
+		return nil
+	}
+	return n.flush(b)
 }
 
 // sum leaves in run the distinct rows of one instant, in order, and in sums their net diffs.
@@ -142,10 +177,8 @@ func (n *net) sum(b *column.Batch, from, to int) {
 func (n *net) giveSign(b *column.Batch, sign int64) error {
 	for i, row := range n.run {
 		for range n.sums[i] * sign {
-			if n.rows, n.diffs = append(n.rows, row), append(n.diffs, sign); len(n.rows) == n.limit {
-				if err := n.flush(b); err != nil {
-					return err
-				}
+			if err := n.add(b, row, sign); err != nil {
+				return err
 			}
 		}
 	}

@@ -31,6 +31,9 @@ func (p Period) above(t column.Time) column.Time {
 	return (value.FloorDiv(t-p.Offset, p.Every)+1)*p.Every + p.Offset
 }
 
+// FirstTick returns the first instant of the period that t is in. It is only for a period with no zone.
+func (p Period) FirstTick(t column.Time) column.Time { return p.above(t) - p.Every }
+
 // Expiry returns the end of the last window that holds t, of those with the given size that end at p's boundaries.
 func (p Period) Expiry(t, size column.Time) column.Time {
 	if p.Zone == nil {
