@@ -60,9 +60,7 @@ func (d *distinctValues) forgetGone(diff []int64) {
 			*rows, d.gone = -1, append(d.gone, r) // so that it is listed once
 		}
 	}
-	for _, r := range d.gone {
-		d.table.Delete(r)
-	}
+	d.table.DeleteAll(d.gone)
 }
 
 // A distinctCount is one call's count of each value.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/state"
 )
@@ -109,6 +111,8 @@ type candidate struct {
 type candidates struct {
 	ring           state.Addr
 	first, n, size uint32
+	// oldest is a copy of the first, which is all that most changes need to see.
+	oldest candidate
 }
 
 func (a *slidingExtreme) at(s *candidates, i uint32) *candidate {
@@ -118,12 +122,11 @@ func (a *slidingExtreme) at(s *candidates, i uint32) *candidate {
 func (a *slidingExtreme) update(c *changes) {
 	a.encode(c)
 	h, offset, diff, born := a.Heap, a.offset, c.diff[:len(c.records)], c.born[:len(c.records)]
-	plain := !a.Texts && a.call.Type.Kind != column.KindFloat
 	for i, r := range c.records {
 		s := state.At[candidates](h, r+offset)
 		switch {
 		case diff[i] < 0:
-			if s.n > 0 && a.at(s, 0).born <= born[i] {
+			if s.n > 0 && s.oldest.born <= born[i] {
 				a.expire(s, born[i])
 			}
 		case diff[i] == 0:
@@ -134,10 +137,15 @@ func (a *slidingExtreme) update(c *changes) {
 		}
 		switch {
 		case !c.wants(i):
-		case plain && s.n > 0:
-			c.out.Words[i] = a.at(s, 0).cell ^ a.flip
-		default:
+		case a.Texts || s.n == 0:
 			c.check(a.result(r, c.out, i))
+		default:
+			c.out.Words[i] = s.oldest.cell ^ a.flip
+		}
+	}
+	if !a.Texts && c.want != nil && a.call.Type == column.Float {
+		for i, rank := range c.out.Words {
+			c.out.Words[i] = int64(math.Float64bits(column.FloatOfRank(rank)))
 		}
 	}
 }
@@ -157,7 +165,9 @@ func (a *slidingExtreme) push(s *candidates, key state.Key, born column.Time) {
 	if s.n == s.size {
 		a.resize(s, max(2, 2*s.n))
 	}
-	*a.at(s, s.n) = candidate{cell, born}
+	if *a.at(s, s.n) = (candidate{cell, born}); s.n == 0 {
+		s.oldest = candidate{cell, born}
+	}
 	s.n++
 }
 
@@ -180,13 +190,13 @@ func (a *slidingExtreme) expire(s *candidates, born column.Time) {
 	}
 	if s.n == 0 {
 		a.resize(s, 0)
-	} else if s.size > 32 && s.n < s.size/4 {
+	} else if s.oldest = *a.at(s, 0); s.size > 32 && s.n < s.size/4 {
 		a.resize(s, s.size/2)
 	}
 }
 
 func (a *slidingExtreme) resize(s *candidates, capacity uint32) {
-	next := candidates{n: s.n, size: capacity}
+	next := candidates{n: s.n, size: capacity, oldest: s.oldest}
 	if capacity > 0 {
 		next.ring = a.Heap.Alloc(2 * int(capacity))
 	}
@@ -203,7 +213,7 @@ func (a *slidingExtreme) result(record state.Addr, out *column.Vector, i int) er
 	if s := state.At[candidates](a.Heap, record+a.offset); s.n == 0 {
 		out.SetNull(i)
 	} else {
-		a.decode(a.Load(a.at(s, 0).cell), out, i)
+		a.decode(a.Load(s.oldest.cell), out, i)
 	}
 	return nil
 }

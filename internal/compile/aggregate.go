@@ -66,16 +66,15 @@ func (c *compiler) demandOf(g grouping, d demand) demand {
 	for _, call := range g.calls {
 		columns = columns.With(c.Columns.All(call.Reads())...)
 	}
-	if d = d.of(columns); len(d.keys) == 0 || !plan.SetOf(g.keys...).HasAll(d.keys) {
-		d.keys = g.keys
-	}
+	d = d.of(columns)
+	d.keys = g.keys
 	return d
 }
 
 // grouped builds the input of g, with each group in one shard.
 func (c *compiler) grouped(input plan.Node, g grouping, d demand) *flow {
 	d = c.demandOf(g, d)
-	return c.colocate(c.narrow(c.build(input, d), d.columns), g.keys, d)
+	return c.colocate(c.narrow(c.build(input, d), d.columns), g.keys)
 }
 
 func (c *compiler) spec(g grouping, f *flow) operator.Grouping {

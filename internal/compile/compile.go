@@ -35,10 +35,11 @@ const (
 
 // A Target is a query and where its result goes.
 type Target struct {
-	Node    plan.Node
-	Columns []plan.Column
-	Order   []plan.SortKey
-	Clock   *plan.Clock
+	Node     plan.Node
+	Columns  []plan.Column
+	Order    []plan.SortKey
+	Clock    *plan.Clock
+	TimeType column.Type
 	Delivery
 	// Sink takes batches that have Columns first.
 	Sink operator.Operator
@@ -65,8 +66,9 @@ type compiler struct {
 	shards int
 	taps   ingest.Query
 	// clock is the query's own.
-	clock *plan.Clock
-	err   error
+	clock    *plan.Clock
+	timeType column.Type
+	err      error
 }
 
 // A demand is what is wanted of a node.
@@ -115,7 +117,7 @@ func (d demand) always(columns plan.Set) demand {
 
 // Compile adds a target's stages to g. Keyed operators get the given number of shards.
 func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query, error) {
-	c := &compiler{Analysis: a, graph: g, shards: shards, clock: t.Clock}
+	c := &compiler{Analysis: a, graph: g, shards: shards, clock: t.Clock, timeType: t.TimeType}
 	n := a.Rewrite(t.Node)
 	d := demand{columns: plan.SetOf(t.Columns...).With(plan.Sorted(t.Order)...), outermost: t.Alone && len(t.Order) == 0}
 	scan := c.onlyScan(n)
@@ -149,7 +151,7 @@ func (c *compiler) present(f *flow, t Target) *flow {
 	if f = c.arrange(f, shown); f.sequenced && len(t.Order) == 0 {
 		return f
 	}
-	net := operator.Net{Netted: netted}
+	net := operator.Net{Netted: netted, Piecemeal: f.monotonic && len(t.Order) == 0}
 	for i, key := range t.Order {
 		net.Order = append(net.Order, order.Key{Column: len(t.Columns) + i, Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}

@@ -2,13 +2,11 @@ package compile
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/dataflow"
-	"github.com/weir-dsms/weir/internal/ingest"
 	"github.com/weir-dsms/weir/internal/plan"
 	"github.com/weir-dsms/weir/internal/source"
 )
@@ -104,12 +102,6 @@ func listOrder(prefix string, keys []plan.SortKey) string {
 	return prefix + strings.Join(terms, ", ")
 }
 
-// duration returns a length of the query's time. A stream has been scanned before anything measures it.
-func (c *compiler) duration(ticks column.Time) string {
-	units := slices.ContainsFunc(c.taps, func(t *ingest.Tap) bool { return t.Timing != nil && t.Timing.Type == column.Timestamp })
-	return source.Duration{Ticks: ticks, Units: units}.String()
-}
-
 func (c *compiler) describe(when observation) string {
 	switch {
 	case when.atEnd:
@@ -125,4 +117,8 @@ func rowCount(n int64) string {
 		return "1 row"
 	}
 	return fmt.Sprintf("%d rows", n)
+}
+
+func (c *compiler) duration(ticks column.Time) string {
+	return source.Duration{Ticks: ticks, Units: c.timeType == column.Timestamp}.String()
 }

@@ -189,15 +189,13 @@ func (c *compiler) gather(f *flow, timeless bool) *flow {
 	return c.exchange(f, nil, timeless)
 }
 
-// colocate brings rows that agree on keys to the same shard of a stage. If the demand has some of them, it uses those.
-func (c *compiler) colocate(f *flow, keys []plan.Column, d demand) *flow {
-	switch together := plan.SetOf(keys...); {
+// colocate brings rows that agree on keys to the same shard of a stage.
+func (c *compiler) colocate(f *flow, keys []plan.Column) *flow {
+	switch {
 	case len(keys) == 0:
 		return c.gather(f, f.timeless)
-	case f.sharded() && together.HasAll(f.shardedBy):
+	case f.sharded() && plan.SetOf(keys...).HasAll(f.shardedBy):
 		return f
-	case len(d.keys) > 0 && together.HasAll(d.keys):
-		keys = d.keys
 	}
 	return c.exchange(f, keys, f.timeless)
 }

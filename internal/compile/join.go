@@ -137,7 +137,10 @@ func (j *joiner) inputs(d demand) (*flow, []*Line) {
 		}
 	}
 	f, lines := j.pair(left.flow, right.flow, shardBy[0], shardBy[1])
-	f.stage.SideFirst = left.transient
+	// In an inner join the keys of both sides have the same values, so either tells a row's shard.
+	if f.stage.SideFirst = left.transient; j.Kind == operator.Inner && !lookup && plan.SetOf(d.keys...).HasAll(right.keys) {
+		f.shardedBy = right.keys
+	}
 	return f, lines
 }
 

@@ -18,10 +18,8 @@ func (c *compiler) ordered(n plan.Node, o plan.Ordering, reads []plan.Column, d 
 	if c.Of(n).Stream() {
 		input = demand{columns: input.columns}
 	}
-	if input.keys = d.keys; len(d.keys) == 0 || !plan.SetOf(o.Partition...).HasAll(d.keys) {
-		input.keys = o.Partition
-	}
-	f := c.colocate(c.narrow(c.build(n.Inputs()[0], input), input.columns), o.Partition, d)
+	input.keys = o.Partition
+	f := c.colocate(c.narrow(c.build(n.Inputs()[0], input), input.columns), o.Partition)
 	keys := func(sorted []plan.SortKey) (placed []order.Key) {
 		for _, k := range sorted {
 			placed = append(placed, order.Key{Column: slices.Index(f.columns, k.Column), Descending: k.Descending, NullsFirst: k.NullsFirst})

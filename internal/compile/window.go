@@ -30,7 +30,7 @@ func (c *compiler) expire(f *flow, n *plan.Range, what string) *flow {
 func (c *compiler) rowsWindow(n *plan.Rows, d demand) *flow {
 	input := d.always(d.columns.With(n.Partition...))
 	input.keys = n.Partition
-	f := c.sequence(c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition, d))
+	f := c.sequence(c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition))
 	line := Line{Title: fmt.Sprintf("Window ROWS %d", n.Size), State: rowCount(n.Size + n.Slide - 1)}
 	if n.Size == 0 {
 		line.Title = "Window ROWS UNBOUNDED"
@@ -111,7 +111,7 @@ func (c *compiler) earlier(n *plan.Earlier, d demand) *flow {
 func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 	input := demand{columns: plan.SetOf(n.Columns...)}
 	f := c.arrange(c.build(n.Input(), input), input.columns.Sorted())
-	f = c.colocate(f, f.columns, d)
+	f = c.colocate(f, f.columns)
 	spec := operator.Net{Gives: operator.Insertions, Netted: f.monotonic || f.nettedOn != nil && input.columns.HasAll(f.nettedOn)}
 	line := Line{Title: "ISTREAM", State: "one instant's rows"}
 	if n.Removals {
@@ -122,7 +122,7 @@ func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 
 func (c *compiler) session(n *plan.Session, d demand) *flow {
 	input := demand{columns: d.columns.With(n.Partition...), keys: n.Partition}
-	f := c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition, d)
+	f := c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition)
 	return f.add(operator.Session{Partition: f.positions(n.Partition), Gap: n.Gap}, append(slices.Clip(f.columns), n.Start, n.End),
 		Line{Title: c.sessionTitle(n), State: "the rows of open sessions"}).becomes(aggregate.Never)
 }

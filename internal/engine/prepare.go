@@ -63,7 +63,7 @@ func (s *session) plan(o *output, g *dataflow.Graph, alone bool) (err error) {
 		return err
 	}
 	target := s.target(o)
-	target.Alone = alone
+	target.Alone, target.TimeType = alone, o.bound.TimeType
 	o.compiled, err = compile.Compile(g, s.binder.Analysis, target, s.shards)
 	if errors.Is(err, compile.ErrClockInRelation) {
 		return syntax.Errorf(o.bound.Now, "%v", err).

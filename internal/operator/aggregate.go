@@ -49,7 +49,7 @@ func (s Aggregate) Start(env Env, out Receiver) Operator {
 		open: column.Dawn, epochEnd: column.Dawn, onTime: column.NewBatch(env.Input),
 	}
 	a.mark = a.table.Reserve(1)
-	a.reviser = newReviser(env, out, a.table.Keys(), a.table.ReserveRow(a.callTypes()), len(a.Calls), a.count)
+	a.reviser = newReviser(env, out, a.table.Keys(), a.table.ReserveRow(a.callTypes()), a.callTypes(), len(a.Calls), a.count)
 	a.running, a.results = column.NewBatch(a.callTypes()), column.NewBatch(a.callTypes())
 	return a
 }
@@ -181,8 +181,8 @@ func (a *aggregator) deleteEmptied() {
 	}
 	for _, r := range gone {
 		a.given.Release(r)
-		a.table.Delete(r)
 	}
+	a.table.DeleteAll(gone)
 	a.emptied = a.emptied[:0]
 }
 

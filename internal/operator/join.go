@@ -267,12 +267,13 @@ func (j *join) tidy(now column.Time) {
 	for _, s := range j.sides {
 		j.idle = s.tidy(now, j.idle)
 	}
-	slices.Sort(j.idle)
-	for _, group := range slices.Compact(j.idle) {
-		if j.sides[0].list(group).first == 0 && j.sides[1].list(group).first == 0 {
-			j.groups.Delete(group)
+	empty := j.idle[:0]
+	for _, group := range j.idle {
+		if left := j.sides[0].list(group); left.first == 0 && j.sides[1].list(group).first == 0 {
+			left.first, empty = group, append(empty, group) // so that it is listed once
 		}
 	}
+	j.groups.DeleteAll(empty)
 	j.idle = j.idle[:0]
 }
 

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/order"
@@ -277,22 +276,42 @@ func (s *joinSide) advance(c *cursor) {
 
 // tidy frees the rows that have gone, and those whose deadline is before now. It adds to idle the groups that it empties.
 func (s *joinSide) tidy(now column.Time, idle []state.Addr) []state.Addr {
-	slices.Sort(s.gone)
-	for _, record := range slices.Compact(s.gone) {
-		if s.entry(record).copies == 0 {
-			s.rows.Delete(record)
+	dead := s.gone[:0]
+	for _, record := range s.gone {
+		if e := s.entry(record); e.copies == 0 {
+			e.copies, dead = -1, append(dead, record) // so that it is listed once
 		}
 	}
-	s.gone = s.gone[:0]
-	for record, _ := s.expiring.Due(now); record != 0; record, _ = s.expiring.Due(now) {
-		group := s.entry(record).group
-		if s.unlink(record); s.list(group).first == 0 {
-			idle = append(idle, group)
+	s.rows.DeleteAll(dead)
+	for s.gone = s.gone[:0]; s.collectDue(now); s.gone = s.gone[:0] {
+		for _, record := range s.gone {
+			group := s.entry(record).group
+			if s.unlink(record); s.list(group).first == 0 {
+				idle = append(idle, group)
+			}
+			s.rows.Keys().Release(record)
+			s.heap.Free(record, s.rows.Words())
 		}
-		s.rows.Keys().Release(record)
-		s.heap.Free(record, s.rows.Words())
 	}
 	return idle
+}
+
+// collectDue puts in gone some rows whose deadline is before now, brings them and their groups into the cache, and
+// reports whether there are any.
+func (s *joinSide) collectDue(now column.Time) bool {
+	const atOnce = 256
+	for record, _ := s.expiring.Due(now); record != 0; record, _ = s.expiring.Due(now) {
+		if s.gone = append(s.gone, record); len(s.gone) == atOnce {
+			break
+		}
+	}
+	s.heap.Touch(s.gone, 0)
+	s.groups = s.groups[:0]
+	for _, record := range s.gone {
+		s.groups = append(s.groups, s.entry(record).group)
+	}
+	s.heap.Touch(s.groups, s.listAt)
+	return len(s.gone) > 0
 }
 
 func (s *joinSide) Visit(v *state.Visitor) {

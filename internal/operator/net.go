@@ -16,6 +16,8 @@ type Net struct {
 	Order []order.Key
 	// Netted says that no row of the input both comes and goes in one instant.
 	Netted bool
+	// Piecemeal lets an instant with a great many rows be sorted and given in parts. No row may be taken back.
+	Piecemeal bool
 }
 
 // Changes says which of an instant's net changes are given.
@@ -27,6 +29,9 @@ const (
 	Insertions         // ISTREAM
 	Removals           // DSTREAM: they are given as insertions
 )
+
+// pieceRows bounds the memory of a piecemeal sort.
+const pieceRows = 1 << 18
 
 type net struct {
 	Net
@@ -57,7 +62,10 @@ func (n *net) Push(b *column.Batch) error {
 	last, from := b.Time[b.Len()-1], 0
 	if n.open.Len() > 0 {
 		from = b.Before(n.open.Time[0] + 1)
-		if n.open.Keep(b.Slice(&n.part, 0, from)); from == b.Len() {
+		n.open.Keep(b.Slice(&n.part, 0, from))
+		if from == b.Len() && n.Piecemeal && n.open.Len() >= pieceRows {
+			return n.closeBefore(column.Never)
+		} else if from == b.Len() {
 			return nil
 		}
 	}

@@ -122,6 +122,9 @@ func (f forward) Advance(h Heartbeat) error { return f.out.Advance(h) }
 
 // PushAll pushes b, which may be empty, in batches of at most limit rows. It overwrites view.
 func PushAll(out Receiver, b, view *column.Batch, limit int) error {
+	if n := b.Len(); n > 0 && n <= limit {
+		return out.Push(b)
+	}
 	for from, n := 0, b.Len(); from < n; from += limit {
 		if err := out.Push(b.Slice(view, from, min(n, from+limit))); err != nil {
 			return err

@@ -58,7 +58,7 @@ func (s Over) Start(env Env, out Receiver) Operator {
 	types := append(slices.Clone(env.Output[len(env.Input):]), column.Int)
 	given := state.NewLayout(&o.heap, types, o.rowWords)
 	o.reserve(given.Words())
-	o.reviser = newReviser(env, out, o.rows, given, len(s.Functions), len(s.Functions))
+	o.reviser = newReviser(env, out, o.rows, given, types, len(s.Functions), len(s.Functions))
 	o.prepare(env, types)
 	return o
 }

@@ -29,6 +29,7 @@ type partitions struct {
 	treeAt    state.Addr
 	rows      *state.Layout
 	forest    state.Forest
+	forestAt  state.Addr
 	rowWords  int
 	keys      []order.Key
 	compareBy func(a, b state.Addr) int
@@ -37,6 +38,7 @@ type partitions struct {
 	dead, idle []state.Addr
 	view       column.Batch
 	rounded    []column.Time
+	roots      []state.Addr
 }
 
 // A ranker is what is computed over partitions.
@@ -57,7 +59,8 @@ func newPartitions(o Ordering, env Env) *partitions {
 	p.table = state.NewTable(&p.heap, pickTypes(env.Input, o.Partition), env.Seed)
 	p.treeAt, p.rows = p.table.Reserve(1), state.NewLayout(&p.heap, env.Input, 0)
 	p.rowWords = p.rows.Words()
-	p.forest = state.NewForest(&p.heap, p.reserve(state.ForestWords))
+	p.forestAt = p.reserve(state.ForestWords)
+	p.forest = state.NewForest(&p.heap, p.forestAt)
 	p.compareBy = func(a, b state.Addr) int { return p.compare(p.keys, a, b) }
 	return p
 }
@@ -133,6 +136,12 @@ func (p *partitions) find(partition state.Addr, cols []column.Vector, row int) s
 // push takes a batch on behalf of r.
 func (p *partitions) push(r ranker, b *column.Batch) error {
 	records, _ := p.table.Upsert(pickColumns(&p.view, b, p.Partition).Cols, b.Len())
+	p.roots = p.roots[:0]
+	for _, partition := range records {
+		p.roots = append(p.roots, *p.tree(partition))
+	}
+	p.heap.Touch(p.roots, 0)
+	p.heap.Touch(p.roots, p.forestAt)
 	for i, t := range p.When.round(b.Time, &p.rounded) {
 		if t > p.open {
 			if err := r.close(); err != nil {

@@ -14,43 +14,53 @@ type reviser struct {
 	// The first shown results go out. The one numbered present is zero while the record has no row.
 	shown, present int
 
-	changes *column.Batch
-	view    column.Batch
-	changed []bool
-	picks   []int32
-	owners  []state.Addr
+	// pairs has each result's old and new values, one after the other.
+	pairs       []column.Vector
+	changes     *column.Batch
+	whole, view column.Batch
+	changed     []bool
+	picks       []int32
+	owners      []state.Addr
 }
 
-func newReviser(env Env, out Receiver, fixed, given *state.Layout, shown, present int) reviser {
-	return reviser{out: out, limit: env.BatchRows, fixed: fixed, given: given, shown: shown, present: present, changes: column.NewBatch(env.Output)}
+func newReviser(env Env, out Receiver, fixed, given *state.Layout, results []column.Type, shown, present int) reviser {
+	return reviser{
+		out: out, limit: env.BatchRows, fixed: fixed, given: given, shown: shown, present: present,
+		pairs: column.NewBatch(results).Cols, changes: column.NewBatch(env.Output),
+	}
 }
 
-// revise makes row i of results that of records[i], at its time. It adds the old results to the new.
+// revise makes row i of results that of records[i], at its time.
 func (r *reviser) revise(records []state.Addr, results *column.Batch) error {
 	n := len(records)
 	r.changed = column.Sized(r.changed, 2*n)
 	clear(r.changed)
 	for c := range results.Cols {
 		// Changes to results that are not shown go where nobody reads them.
-		r.given.Exchange(c, records, &results.Cols[c], r.changed[n*column.Bit(c >= r.shown):])
+		r.given.Exchange(c, records, &results.Cols[c], &r.pairs[c], r.changed[n*column.Bit(c >= r.shown):])
 	}
-	out, present := r.changes, results.Cols[r.present].Words
+	out := r.changes
 	out.Reset(0)
-	picks, owners := column.Sized(r.picks, 2*n), column.Sized(r.owners, 2*n)
-	times, diffs := column.Sized(out.Time, 2*n), column.Sized(out.Diff, 2*n)
+	r.picks, r.owners, out.Time, out.Diff = column.Sized(r.picks, 2*n), column.Sized(r.owners, 2*n), column.Sized(out.Time, 2*n), column.Sized(out.Diff, 2*n)
+	picks, owners, times, diffs, changed := r.picks, r.owners, out.Time, out.Diff, r.changed[:n]
 	m, removals := 0, 0
-	for i, record := range records {
-		is, was := column.Bit(present[i] != 0), column.Bit(present[n+i] != 0)
-		differs := column.Bit(r.changed[i]) | (is ^ was)
-		picks[m], owners[m], times[m], diffs[m] = int32(n+i), record, results.Time[i], -1
+	for i, present := range column.Recast[[2]int64](r.pairs[r.present].Words) {
+		was, is := column.Bit(present[0] != 0), column.Bit(present[1] != 0)
+		differs := column.Bit(changed[i]) | (is ^ was)
+		picks[m], owners[m], times[m], diffs[m] = int32(2*i), records[i], results.Time[i], -1
 		m, removals = m+was&differs, removals+was&differs
-		picks[m], owners[m], times[m], diffs[m] = int32(i), record, results.Time[i], 1
+		picks[m], owners[m], times[m], diffs[m] = int32(2*i+1), records[i], results.Time[i], 1
 		m += is & differs
 	}
-	r.picks, r.owners, out.Time, out.Diff = picks, owners, times[:m], diffs[:m*column.Bit(removals > 0)]
 	r.fixed.Load(owners[:m], out.Cols)
-	for c := range r.shown {
-		out.Cols[len(out.Cols)-r.shown+c].AppendRows(&results.Cols[c], picks[:m])
+	r.whole = column.Batch{Cols: append(r.whole.Cols[:0], out.Cols...), Time: times[:m], Diff: diffs[:m*column.Bit(removals > 0)]}
+	for c, pairs := range r.pairs[:r.shown] {
+		at := len(out.Cols) - r.shown + c
+		// Where every row was replaced, which is usual, the pairs are the column.
+		if r.whole.Cols[at] = pairs; m < 2*n {
+			out.Cols[at].AppendRows(&r.pairs[c], picks[:m])
+			r.whole.Cols[at] = out.Cols[at]
+		}
 	}
-	return PushAll(r.out, out, &r.view, r.limit)
+	return PushAll(r.out, &r.whole, &r.view, r.limit)
 }

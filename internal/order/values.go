@@ -50,11 +50,17 @@ func (s *RowSorter) Sort(cols []column.Vector, keys []Key, rows []int32) {
 
 // refine sorts rows, which agree on the words of keys[0] before the given one. Word -1 tells NULL from not NULL.
 func (s *RowSorter) refine(cols []column.Vector, keys []Key, rows []int32, words []int64, word int) {
-	const comparisonLimit, deepestWord = 16, 64
-	if len(keys) == 0 {
+	// Rows that still tie after some words of a text are likely to be equal, which comparing finds out sooner.
+	const few, deepestWord = 16, 64
+	switch {
+	case len(keys) == 0:
 		return
-	}
-	if len(rows) <= comparisonLimit || word > deepestWord {
+	case len(rows) == 2:
+		if Compare(cols, keys, rows[0], rows[1]) > 0 {
+			rows[0], rows[1] = rows[1], rows[0]
+		}
+		return
+	case len(rows) <= few && word > 1 || word > deepestWord:
 		slices.SortStableFunc(rows, func(i, j int32) int { return Compare(cols, keys, i, j) })
 		return
 	}
@@ -63,8 +69,12 @@ func (s *RowSorter) refine(cols []column.Vector, keys []Key, rows []int32, words
 	if word < 0 && !v.HasNulls() {
 		word = 0
 	}
-	for i, row := range rows {
-		words[i] = sortWord(v, int(row), key, word)
+	if word == 0 && v.Type.Storage() == column.Word && v.Type != column.Float && !key.Descending {
+		column.Gather(words, v.Words, rows)
+	} else {
+		for i, row := range rows {
+			words[i] = sortWord(v, int(row), key, word)
+		}
 	}
 	s.sorter.Sort(words, rows)
 	for from, to := 0, 0; from < len(rows); from = to {

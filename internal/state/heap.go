@@ -38,11 +38,16 @@ type Heap struct {
 type heapRoots struct {
 	Top, End Addr // the unused part of the page that small blocks are cut from
 	FreeList [exactWords + 33]Addr
+	// HasNulls says that some row has had a NULL. Until one has, loading rows need not look for any.
+	HasNulls bool
 	Used     int64 // words in blocks that are not free
 }
 
-// Word returns the word at a.
-func (h *Heap) Word(a Addr) *int64 { return &h.pages[a>>pageShift][a%pageWords] }
+// Word returns the word at a. Indexing the page would first read its start to check for nil, which is one more cache
+// miss, and a certain one: the starts of all pages fall in the same few cache sets.
+func (h *Heap) Word(a Addr) *int64 {
+	return (*int64)(unsafe.Add(unsafe.Pointer(h.pages[a>>pageShift]), a%pageWords*8))
+}
 
 // Words returns the first n words of the block at a.
 func (h *Heap) Words(a Addr, n int) []int64 { return unsafe.Slice(h.Word(a), n) }
@@ -52,6 +57,18 @@ func At[T any](h *Heap, a Addr) *T { return (*T)(unsafe.Pointer(h.Word(a))) }
 
 // WordsOf returns the number of words that a T takes.
 func WordsOf[T any]() int { return int(unsafe.Sizeof(*new(T))+7) / 8 }
+
+// Touch brings a word of each of some records, which may be nil, into the cache. The loads do not wait for one another,
+// so it costs a fraction of the misses that it saves. The result only keeps them from being optimised away.
+//
+//go:noinline
+func (h *Heap) Touch(records []Addr, offset Addr) (sum int64) {
+	const cacheBytes = 512 << 10
+	for _, r := range records[:len(records)*column.Bit(h.Bytes() > cacheBytes)] {
+		sum += *h.Word(r + offset)
+	}
+	return sum
+}
 
 // Alloc returns a block of n zero words.
 func (h *Heap) Alloc(n int) Addr {

@@ -43,6 +43,9 @@ func (x *index) segment(hash uint32) []int64 {
 	return x.heap.Words(x.directory[x.position(hash)], int(x.Slots))
 }
 
+// home returns the slot at which a probe for hash starts.
+func (x *index) home(hash uint32) Addr { return x.directory[x.position(hash)] + Addr(hash&(x.Slots-1)) }
+
 // span returns the directory positions that share the segment of hash.
 func (x *index) span(hash uint32) (first, n uint64) {
 	p := x.position(hash)
@@ -57,7 +60,7 @@ func (x *index) candidates(found []Addr, hashes []uint64) {
 	for i, hash := range hashes {
 		found[i] = x.directory[uint64(uint32(hash))>>shift] + Addr(uint32(hash)&mask)
 	}
-	touch(h, found)
+	h.Touch(found, 0)
 	for i, at := range found {
 		hash := uint32(hashes[i])
 		slot := *h.Word(at)

@@ -50,6 +50,7 @@ func (f *field) isNull(h *Heap, record Addr) bool {
 
 func (f *field) setNull(h *Heap, record Addr, null bool) {
 	w := h.Word(record + f.nullWord)
+	h.HasNulls = h.HasNulls || null
 	*w = *w&^(1<<(f.nullBit&63)) | int64(column.Bit(null))<<(f.nullBit&63)
 }
 
@@ -139,7 +140,7 @@ func (l *Layout) Compare(c int, a, b Addr) int {
 }
 
 func (l *Layout) anyNulls(records []Addr, word Addr) (bits int64) {
-	for _, r := range records {
+	for _, r := range records[:len(records)*column.Bit(l.heap.HasNulls)] {
 		bits |= *l.heap.Word(r + word)
 	}
 	return bits
@@ -196,7 +197,7 @@ func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
 			continue
 		}
 		if c == 0 {
-			touch(h, records)
+			h.Touch(records, 0)
 		}
 		for i, r := range records {
 			if r != 0 && !f.equal(h, r, v, i) {
@@ -206,64 +207,41 @@ func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
 	}
 }
 
-// touch brings records into the cache, many at a time.
-//
-//go:noinline
-func touch(h *Heap, records []Addr) (sum int64) {
-	if h.fitsCache() {
-		return 0
-	}
-	for _, r := range records {
-		sum += *h.Word(r)
-	}
-	return sum
-}
-
-func (h *Heap) fitsCache() bool { return h.Bytes() <= 512<<10 }
-
-// Exchange stores row i of column c, which v holds in its first len(records) rows, in records[i], and appends
-// to v what the record held before. It sets changed[i] where the two differ. A record may appear many times.
-func (l *Layout) Exchange(c int, records []Addr, v *column.Vector, changed []bool) {
+// Exchange stores row i of v in column c of records[i]. It makes row 2i of pairs what the record held before, and row
+// 2i+1 what it holds now, and sets changed[i] where the two differ. A record may appear many times.
+func (l *Layout) Exchange(c int, records []Addr, v, pairs *column.Vector, changed []bool) {
 	h, f, n := l.heap, &l.fields[c], len(records)
-	v.Resize(2 * n)
+	pairs.Reset(2 * n)
 	changed = changed[:n]
-	if f.Storage() == column.Word && !v.HasNulls() {
-		now, before, value, nullWord, nullBit := v.Words[:n], v.Words[n:][:n], f.value, f.nullWord, f.nullBit&63
-		floats := f.Kind == column.KindFloat
-		for i, r := range records {
-			cell := h.Word(r + value)
-			before[i], *cell = *cell, now[i]
-			differs := before[i] != now[i]
-			if floats {
-				differs = column.FloatRank(v.Floats()[n+i]) != column.FloatRank(v.Floats()[i])
-			}
-			changed[i] = column.Bit(changed[i])|column.Bit(differs) != 0
-			if *h.Word(r + nullWord)>>nullBit&1 != 0 {
-				f.setNull(h, r, false)
-				v.SetNull(n + i)
-				changed[i] = true
+	if f.Storage() == column.Word && !v.HasNulls() && l.anyNulls(records, f.nullWord)>>f.nullBit&1 == 0 {
+		both, value := column.Recast[[2]int64](pairs.Words)[:n], f.value
+		for i, now := range v.Words[:n] {
+			cell := h.Word(records[i] + value)
+			before := *cell
+			both[i], *cell = [2]int64{before, now}, now
+			if !changed[i] && before != now {
+				changed[i] = f.Kind != column.KindFloat || column.FloatRank(pairs.Floats()[2*i]) != column.FloatRank(pairs.Floats()[2*i+1])
 			}
 		}
 		return
 	}
-	nulls := v.NullMask()
+	nulls := pairs.NullMask()
 	for i, r := range records {
-		same := f.equal(h, r, v, i)
-		changed[i] = changed[i] || !same
-		nulls[n+i] = f.isNull(h, r)
-		f.setNull(h, r, nulls[i])
+		same, null := f.equal(h, r, v, i), v.IsNull(i)
+		changed[i], nulls[2*i], nulls[2*i+1] = changed[i] || !same, f.isNull(h, r), null
+		f.setNull(h, r, null)
 		switch f.Storage() {
 		case column.Word:
 			cell := h.Word(r + f.value)
-			v.Words[n+i], *cell = *cell, v.Words[i]
+			pairs.Words[2*i], pairs.Words[2*i+1], *cell = *cell, v.Words[i], v.Words[i]
 		case column.Wide:
 			cell := At[column.Int128](h, r+f.value)
-			v.Wides[n+i], *cell = *cell, v.Wides[i]
+			pairs.Wides[2*i], pairs.Wides[2*i+1], *cell = *cell, v.Wides[i], v.Wides[i]
 		case column.Varying:
-			if v.Texts[n+i] = v.Texts[i]; !same {
+			if pairs.Texts[2*i], pairs.Texts[2*i+1] = v.Texts[i], v.Texts[i]; !same {
 				cell := At[textCell](h, r+f.value)
-				v.Texts[n+i] = v.Arena.Copy(cell.text(h))
-				if cell.release(h); !nulls[i] {
+				pairs.Texts[2*i] = pairs.Arena.Copy(cell.text(h))
+				if cell.release(h); !null {
 					cell.set(h, v.Texts[i])
 				}
 			}

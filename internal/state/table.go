@@ -118,6 +118,18 @@ func (t *Table) probe(hash uint32, keys []column.Vector, row int) Addr {
 	return 0
 }
 
+// DeleteAll is like Delete for each of records, but overlaps their cache misses.
+func (t *Table) DeleteAll(records []Addr) {
+	t.found = column.Sized(t.found, len(records))
+	for i, r := range records {
+		t.found[i] = t.index.home(*t.keys.Tag(r))
+	}
+	t.heap.Touch(t.found, 0)
+	for _, r := range records {
+		t.Delete(r)
+	}
+}
+
 // Delete frees a record. Its payload must hold nothing else in the heap.
 func (t *Table) Delete(record Addr) {
 	t.index.remove(*t.keys.Tag(record), record)

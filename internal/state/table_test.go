@@ -153,13 +153,14 @@ func TestExchangeGivesBackTheLastValue(t *testing.T) {
 				targets[i] = columntest.Pick(r, records...)
 			}
 			v, changed := r.Vector(types[c], len(targets)), make([]bool, len(targets))
-			l.Exchange(c, targets, &v, changed)
+			pairs := column.Vector{Type: v.Type}
+			l.Exchange(c, targets, &v, &pairs, changed)
 			for i, record := range targets {
-				want, now, got := held[record][c], columntest.Value(&v, i), columntest.Value(&v, len(targets)+i)
+				want, now, got := held[record][c], columntest.Value(&pairs, 2*i+1), columntest.Value(&pairs, 2*i)
 				if columntest.Compare(got, want) != 0 || changed[i] != (columntest.Compare(now, want) != 0) {
 					t.Fatalf("%v for %v: got %v back, and changed is %v", now, want, got, changed[i])
 				}
-				held[record][c] = now
+				held[record][c] = columntest.Value(&v, i)
 			}
 		}
 		for _, record := range records {
