@@ -140,6 +140,9 @@ func (j *joiner) inputs(d demand) (*flow, []*Line) {
 	// In an inner join the keys of both sides have the same values, so either tells a row's shard.
 	if f.stage.SideFirst = left.transient; j.Kind == operator.Inner && !lookup && plan.SetOf(d.keys...).HasAll(right.keys) {
 		f.shardedBy = right.keys
+	} else if j.Kind == operator.FullOuter && f.sharded() {
+		// A padded row is in the shard of the key that it has, so neither side's keys tell.
+		f.shardedBy = []plan.Column{j.Columns.New("either key", column.Int)}
 	}
 	return f, lines
 }

@@ -188,7 +188,7 @@ func (o *over) prune(partition state.Addr) {
 	}
 	if o.reach.byValue {
 		// The last row before the furthest edge may be the end of a frame.
-		needed = min(needed, o.seekValue(o.forest.Last(*o.tree(partition)), o.reach.furthest, false)-1)
+		needed = min(needed, o.seekValue(o.last(partition), o.reach.furthest, false)-1)
 	}
 	for p, tree := o.progress(partition), o.tree(partition); o.reach.head+p.dropped < needed; p.dropped++ {
 		record := o.forest.Nth(*tree, o.reach.head)
@@ -225,8 +225,8 @@ func (o *over) abandon(partition state.Addr) {
 		o.slide(f, partition, end, end)
 	}
 	for tree := o.tree(partition); *tree != 0; {
-		o.dead = append(o.dead, *tree)
-		o.forest.Remove(tree, *tree)
+		o.dead = append(o.dead, o.last(partition))
+		o.forest.Remove(tree, o.last(partition))
 	}
 	o.idle = append(o.idle, partition)
 }

@@ -29,7 +29,6 @@ type partitions struct {
 	treeAt    state.Addr
 	rows      *state.Layout
 	forest    state.Forest
-	forestAt  state.Addr
 	rowWords  int
 	keys      []order.Key
 	compareBy func(a, b state.Addr) int
@@ -59,8 +58,7 @@ func newPartitions(o Ordering, env Env) *partitions {
 	p.table = state.NewTable(&p.heap, pickTypes(env.Input, o.Partition), env.Seed)
 	p.treeAt, p.rows = p.table.Reserve(1), state.NewLayout(&p.heap, env.Input, 0)
 	p.rowWords = p.rows.Words()
-	p.forestAt = p.reserve(state.ForestWords)
-	p.forest = state.NewForest(&p.heap, p.forestAt)
+	p.forest = state.NewForest(&p.heap, p.reserve(state.ForestWords))
 	p.compareBy = func(a, b state.Addr) int { return p.compare(p.keys, a, b) }
 	return p
 }
@@ -73,6 +71,11 @@ func (p *partitions) reserve(words int) state.Addr {
 
 func (p *partitions) tree(partition state.Addr) *state.Addr {
 	return state.At[state.Addr](&p.heap, partition+p.treeAt)
+}
+
+func (p *partitions) last(partition state.Addr) state.Addr {
+	record, _ := p.forest.Last(*p.tree(partition))
+	return record
 }
 
 func (p *partitions) compare(keys []order.Key, a, b state.Addr) int {
@@ -120,13 +123,10 @@ func (p *partitions) find(partition state.Addr, cols []column.Vector, row int) s
 	tree, sought := *p.tree(partition), p.store(partition, cols, row)
 	defer p.free(sought)
 	prefix := *p.forest.Key(sought)
-	after, _ := p.forest.Seek(tree, func(r state.Addr, key int64) bool {
+	_, after := p.forest.Seek(tree, func(r state.Addr, key int64) bool {
 		return key < prefix || key == prefix && p.compareBy(r, sought) <= 0
 	})
-	found := p.forest.Last(tree)
-	if after != 0 {
-		found = p.forest.Previous(after)
-	}
+	found := p.forest.Nth(tree, after-1)
 	if invariants.Enabled {
 		invariants.Check(found != 0 && p.compareBy(found, sought) == 0, "a row was taken back that had not come")
 	}
@@ -141,7 +141,6 @@ func (p *partitions) push(r ranker, b *column.Batch) error {
 		p.roots = append(p.roots, *p.tree(partition))
 	}
 	p.heap.Touch(p.roots, 0)
-	p.heap.Touch(p.roots, p.forestAt)
 	for i, t := range p.When.round(b.Time, &p.rounded) {
 		if t > p.open {
 			if err := r.close(); err != nil {

@@ -78,7 +78,7 @@ func (t *top) insert(partition state.Addr, cols []column.Vector, row int) {
 	full := !t.Retracts && t.spec.Numbering != DenseRank && t.forest.Len(*tree) >= t.spec.Limit
 	// With no order all rows are peers, and then only a row number tells them apart.
 	ordered := len(t.Order) > 0 || t.spec.Numbering == RowNumber
-	if full && (*tree == 0 || ordered && t.prefix(cols, row) > *t.forest.Key(t.forest.Last(*tree))) {
+	if _, worst := t.forest.Last(*tree); full && (*tree == 0 || ordered && t.prefix(cols, row) > worst) {
 		return
 	}
 	record := t.store(partition, cols, row)
@@ -87,7 +87,7 @@ func (t *top) insert(partition state.Addr, cols []column.Vector, row int) {
 		t.touch(record)
 	}
 	if full && t.spec.Numbering == RowNumber {
-		t.remove(partition, t.forest.Last(*tree))
+		t.remove(partition, t.last(partition))
 	}
 }
 
@@ -193,7 +193,7 @@ func (t *top) rank(partition state.Addr, d *disturbance) {
 		d.edge = column.MaxTime // any row at all would be in the top
 	}
 	for !t.Retracts && t.forest.Len(*tree) > d.edge {
-		last := t.forest.Last(*tree)
+		last := t.last(partition)
 		t.forest.Remove(tree, last)
 		t.dead = append(t.dead, last)
 	}

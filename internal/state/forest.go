@@ -1,182 +1,309 @@
 package state
 
-// A Forest keeps records in ordered trees that also know each record's position. Each tree is a treap: a search tree
-// that is a heap by a hash of the records' addresses, and so is balanced whatever order they come in.
-// A tree is the address of its root, or nil.
+import (
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/weir-dsms/weir/internal/column"
+)
+
+// A Forest keeps records in ordered trees that also know each record's position. A tree is the address of its root,
+// or nil.
+//
+// Each is a B+ tree on a word of each record, its Key, so a search reads a few nodes and only looks at records to break
+// ties. An entry of an inner node has the key and address of the first record below it, and how many there are.
+// Records point back at their leaves, so removing one or stepping from it needs no search at all.
+//
+//	node: branch | keys | records | children and their sizes, unless it is a leaf
+//
+// Nodes are freed when they empty and never merged.
 type Forest struct {
 	heap *Heap
 	at   Addr
 }
 
-type links struct {
-	child  [2]Addr
-	parent Addr
-	size   uint32
-	key    int64
+// membership is the part of a record that belongs to the forest.
+type membership struct {
+	key  int64
+	leaf Addr
 }
 
 // ForestWords is the room that a forest takes in each record.
-const ForestWords = 3
+const ForestWords = 2
+
+type branch struct {
+	parent      Addr
+	size        uint32 // records below
+	n, capacity int16
+	inner       bool
+}
+
+// A root leaf starts small and doubles, because most partitions have few rows.
+const (
+	branchWords   = 2
+	leastCapacity = 4
+	fullCapacity  = 24
+)
 
 // NewForest returns a forest of records that have room for it at the given offset.
 func NewForest(h *Heap, at Addr) Forest { return Forest{h, at} }
 
-func (f Forest) links(record Addr) *links { return At[links](f.heap, record+f.at) }
+func (f Forest) member(record Addr) *membership { return At[membership](f.heap, record+f.at) }
+func (f Forest) branch(node Addr) *branch       { return At[branch](f.heap, node) }
 
-// Key returns the word that a record is ordered by first.
-func (f Forest) Key(record Addr) *int64 { return &f.links(record).key }
+func (b *branch) keys() []int64 {
+	return unsafe.Slice((*int64)(unsafe.Add(unsafe.Pointer(b), 8*branchWords)), b.capacity)[:b.n]
+}
+
+// halves returns one of the arrays of half words that follow the keys.
+func (b *branch) halves(which int) []Addr {
+	return unsafe.Slice((*Addr)(unsafe.Add(unsafe.Pointer(b), 8*branchWords+(8+4*which)*int(b.capacity))), b.capacity)[:b.n]
+}
+
+func (b *branch) records() []Addr  { return b.halves(0) }
+func (b *branch) children() []Addr { return b.halves(1) }
+func (b *branch) sizes() []Addr    { return b.halves(2) }
+
+func (b *branch) arrays() int { return 1 + 2*column.Bit(b.inner) }
+func (b *branch) words() int  { return branchWords + int(b.capacity)*(2+b.arrays())/2 }
+
+// before returns how many records are below the first i entries.
+func (b *branch) before(i int) (records int64) {
+	if !b.inner {
+		return int64(i)
+	}
+	for _, size := range b.sizes()[:i] {
+		records += int64(size)
+	}
+	return records
+}
+
+// shift moves the entries from the given one on by one place, up or down.
+func (b *branch) shift(from, by int) {
+	b.n += int16(max(by, 0))
+	copy(b.keys()[from+by:], b.keys()[from:])
+	for which := range b.arrays() {
+		copy(b.halves(which)[from+by:], b.halves(which)[from:])
+	}
+	b.n += int16(min(by, 0))
+}
+
+func (f Forest) newNode(b branch) (Addr, *branch) {
+	node := f.heap.allocRaw(b.words())
+	*f.branch(node) = b
+	return node, f.branch(node)
+}
+
+// Key returns the word that a record is ordered by first. It must not change while the record is in a tree.
+func (f Forest) Key(record Addr) *int64 { return &f.member(record).key }
+
+// Holds reports whether a record is in a tree.
+func (f Forest) Holds(record Addr) bool { return f.member(record).leaf != 0 }
 
 // Len returns the number of records in a tree.
 func (f Forest) Len(tree Addr) int64 {
 	if tree == 0 {
 		return 0
 	}
-	return int64(f.links(tree).size)
-}
-
-func priority(record Addr) uint32 {
-	x := uint64(record) * 0x9e3779b97f4a7c15
-	return uint32((x ^ x>>32) * 0xd6e8feb86659fd93 >> 32)
+	return int64(f.branch(tree).size)
 }
 
 // Insert adds a record, whose Key is set, after all that are not above it. Tie, if not nil, orders records with equal keys.
 func (f Forest) Insert(tree *Addr, record Addr, tie func(a, b Addr) int) {
-	l, slot, parent := f.links(record), tree, Addr(0)
-	for *slot != 0 {
-		parent = *slot
-		p := f.links(parent)
-		if p.size++; l.key > p.key || l.key == p.key && (tie == nil || tie(record, parent) >= 0) {
-			slot = &p.child[1]
-		} else {
-			slot = &p.child[0]
+	if *tree == 0 {
+		*tree, _ = f.newNode(branch{capacity: leastCapacity})
+	}
+	node, key := *tree, f.member(record).key
+	for {
+		b := f.branch(node)
+		below, atMost := 0, 0
+		for _, k := range b.keys() {
+			below, atMost = below+column.Bit(k < key), atMost+column.Bit(k <= key)
 		}
+		if tied := b.records()[below:atMost]; tie != nil && len(tied) > 0 {
+			atMost = below + sort.Search(len(tied), func(i int) bool { return tie(record, tied[i]) < 0 })
+		}
+		if b.size++; !b.inner {
+			b.shift(atMost, 1)
+			b.keys()[atMost], b.records()[atMost], f.member(record).leaf = key, record, node
+			break
+		}
+		if atMost == 0 {
+			atMost, b.keys()[0], b.records()[0] = 1, key, record
+		}
+		b.sizes()[atMost-1]++
+		node = b.children()[atMost-1]
 	}
-	*slot, l.child, l.parent, l.size = record, [2]Addr{}, parent, 1
-	for l.parent != 0 && priority(record) > priority(l.parent) {
-		f.raise(tree, record)
+	for b := f.branch(node); b.n == b.capacity; b = f.branch(node) {
+		node = f.makeRoom(tree, node)
 	}
 }
 
-// slot returns the place that points at a record.
-func (f Forest) slot(tree *Addr, record Addr) *Addr {
-	parent := f.links(record).parent
-	if parent == 0 {
-		return tree
+// makeRoom enlarges or splits a full node, and returns the one that may be full in turn.
+func (f Forest) makeRoom(tree *Addr, node Addr) Addr {
+	b := f.branch(node)
+	if b.capacity < fullCapacity {
+		*tree = f.moveOut(b, 0, min(3*b.capacity, fullCapacity))
+		f.heap.Free(node, b.words())
+		return *tree
 	}
-	p := f.links(parent)
-	if p.child[0] == record {
-		return &p.child[0]
+	if b.parent == 0 {
+		root, r := f.newNode(branch{size: b.size, n: 1, capacity: fullCapacity, inner: true})
+		*tree, b.parent, r.children()[0] = root, root, node
 	}
-	return &p.child[1]
+	sibling, parent := f.moveOut(b, fullCapacity/2, fullCapacity), f.branch(b.parent)
+	at := slices.Index(parent.children(), node)
+	parent.shift(at+1, 1)
+	parent.children()[at+1] = sibling
+	f.describe(parent, at)
+	f.describe(parent, at+1)
+	return b.parent
 }
 
-// raise rotates a record above its parent.
-func (f Forest) raise(tree *Addr, record Addr) {
-	l := f.links(record)
-	parent := l.parent
-	p, side := f.links(parent), 0
-	if p.child[1] == record {
-		side = 1
+// moveOut moves a node's entries from the given one on to a new node.
+func (f Forest) moveOut(b *branch, from int, capacity int16) Addr {
+	kept := uint32(b.before(from))
+	node, moved := f.newNode(branch{parent: b.parent, size: b.size - kept, n: b.n - int16(from), capacity: capacity, inner: b.inner})
+	copy(moved.keys(), b.keys()[from:])
+	for which := range b.arrays() {
+		copy(moved.halves(which), b.halves(which)[from:])
 	}
-	*f.slot(tree, parent) = record
-	inner := l.child[1-side]
-	if p.child[side], l.child[1-side] = inner, parent; inner != 0 {
-		f.links(inner).parent = parent
+	if b.n, b.size = int16(from), kept; b.inner {
+		for _, child := range moved.children() {
+			f.branch(child).parent = node
+		}
+		return node
 	}
-	l.parent, p.parent = p.parent, record
-	l.size, p.size = p.size, p.size-l.size+uint32(f.Len(inner))
+	for _, record := range moved.records() {
+		f.member(record).leaf = node
+	}
+	return node
+}
+
+// describe brings an inner node's entry up to date with its child.
+func (f Forest) describe(b *branch, i int) {
+	child := f.branch(b.children()[i])
+	b.keys()[i], b.records()[i], b.sizes()[i] = child.keys()[0], child.records()[0], Addr(child.size)
 }
 
 // Remove takes a record out of its tree.
 func (f Forest) Remove(tree *Addr, record Addr) {
-	l := f.links(record)
-	for l.child[0] != 0 && l.child[1] != 0 {
-		if priority(l.child[0]) > priority(l.child[1]) {
-			f.raise(tree, l.child[0])
+	node := f.member(record).leaf
+	b := f.branch(node)
+	b.shift(slices.Index(b.records(), record)+1, -1)
+	for f.member(record).leaf, b.size = 0, b.size-1; b.parent != 0; {
+		above, parent := b.parent, f.branch(b.parent)
+		if at := slices.Index(parent.children(), node); b.n > 0 {
+			f.describe(parent, at)
 		} else {
-			f.raise(tree, l.child[1])
+			parent.shift(at+1, -1)
+			f.heap.Free(node, b.words())
 		}
+		node, b, parent.size = above, parent, parent.size-1
 	}
-	only := l.child[0] | l.child[1]
-	if *f.slot(tree, record) = only; only != 0 {
-		f.links(only).parent = l.parent
+	for *tree != 0 && int(b.n) <= column.Bit(b.inner) {
+		root, words := *tree, b.words()
+		if *tree = 0; b.n == 1 {
+			*tree = b.children()[0]
+			b = f.branch(*tree)
+			b.parent = 0
+		}
+		f.heap.Free(root, words)
 	}
-	for above := l.parent; above != 0; above = f.links(above).parent {
-		f.links(above).size--
-	}
-	l.size = 0
 }
-
-// Holds reports whether a record is in a tree.
-func (f Forest) Holds(record Addr) bool { return f.links(record).size > 0 }
 
 // Seek returns the first record that before does not hold for, or nil, and its position.
 // Before must hold for all records up to some point, and for none after.
 func (f Forest) Seek(tree Addr, before func(record Addr, key int64) bool) (found Addr, position int64) {
 	for tree != 0 {
-		l := f.links(tree)
-		if before(tree, l.key) {
-			position, tree = position+f.Len(l.child[0])+1, l.child[1]
-		} else {
-			found, tree = tree, l.child[0]
+		b := f.branch(tree)
+		keys, records := b.keys(), b.records()
+		i := sort.Search(len(keys), func(i int) bool { return !before(records[i], keys[i]) })
+		if i < len(records) {
+			found = records[i]
 		}
+		if !b.inner || i == 0 {
+			return found, position + int64(i)
+		}
+		position, tree = position+b.before(i-1), b.children()[i-1]
 	}
-	return found, position
+	return 0, 0
 }
 
 // Nth returns the record at a position, or nil if there is none.
 func (f Forest) Nth(tree Addr, position int64) Addr {
-	for tree != 0 {
-		l := f.links(tree)
-		switch left := f.Len(l.child[0]); {
-		case position < left:
-			tree = l.child[0]
-		case position > left:
-			position, tree = position-left-1, l.child[1]
-		default:
-			return tree
-		}
+	if position < 0 || position >= f.Len(tree) {
+		return 0
 	}
-	return 0
+	b := f.branch(tree)
+	for b.inner {
+		i := 0
+		for sizes := b.sizes(); position >= int64(sizes[i]); i++ {
+			position -= int64(sizes[i])
+		}
+		b = f.branch(b.children()[i])
+	}
+	return b.records()[position]
 }
 
 // Position returns how many records are before one in its tree.
 func (f Forest) Position(record Addr) int64 {
-	l := f.links(record)
-	position := f.Len(l.child[0])
-	for l.parent != 0 {
-		p := f.links(l.parent)
-		if p.child[1] == record {
-			position += f.Len(p.child[0]) + 1
-		}
-		record, l = l.parent, p
+	node := f.member(record).leaf
+	b := f.branch(node)
+	position := int64(slices.Index(b.records(), record))
+	for b.parent != 0 {
+		parent := f.branch(b.parent)
+		position += parent.before(slices.Index(parent.children(), node))
+		node, b = b.parent, parent
 	}
 	return position
 }
 
-// Last returns the last record of a tree, or nil.
-func (f Forest) Last(tree Addr) Addr { return f.end(tree, 1) }
-
-func (f Forest) end(tree Addr, side int) Addr {
-	for tree != 0 && f.links(tree).child[side] != 0 {
-		tree = f.links(tree).child[side]
+// Last returns the last record of a tree, or nil, and its key.
+func (f Forest) Last(tree Addr) (record Addr, key int64) {
+	if tree == 0 {
+		return 0, 0
 	}
-	return tree
+	b := f.branch(tree)
+	for b.inner {
+		b = f.branch(b.children()[b.n-1])
+	}
+	return b.records()[b.n-1], b.keys()[b.n-1]
 }
 
 // Next returns the record after one, or nil.
-func (f Forest) Next(record Addr) Addr { return f.neighbour(record, 1) }
+func (f Forest) Next(record Addr) Addr {
+	if b, i := f.beside(record, 1); b != nil {
+		return b.records()[i]
+	}
+	return 0
+}
 
 // Previous returns the record before one, or nil.
-func (f Forest) Previous(record Addr) Addr { return f.neighbour(record, 0) }
+func (f Forest) Previous(record Addr) Addr {
+	switch b, i := f.beside(record, -1); {
+	case b == nil:
+		return 0
+	case b.inner:
+		record, _ = f.Last(b.children()[i])
+		return record
+	default:
+		return b.records()[i]
+	}
+}
 
-func (f Forest) neighbour(record Addr, side int) Addr {
-	l := f.links(record)
-	if l.child[side] != 0 {
-		return f.end(l.child[side], 1-side)
+// beside returns the lowest entry that is next to a record, on the given side, and its node; or nil.
+func (f Forest) beside(record Addr, side int) (*branch, int) {
+	node := f.member(record).leaf
+	b := f.branch(node)
+	i := slices.Index(b.records(), record) + side
+	for i < 0 || i == int(b.n) {
+		if b.parent == 0 {
+			return nil, 0
+		}
+		parent := f.branch(b.parent)
+		node, b, i = b.parent, parent, slices.Index(parent.children(), node)+side
 	}
-	for l.parent != 0 && f.links(l.parent).child[side] == record {
-		record, l = l.parent, f.links(l.parent)
-	}
-	return l.parent
+	return b, i
 }
