@@ -106,7 +106,11 @@ func (c *compiler) aggregate(n *plan.Aggregate, d demand) *flow {
 	}
 	f, g := c.aggregateInput(n, g, d)
 	spec := operator.Aggregate{Grouping: c.spec(g, f), When: d.when.schedule(), Epoch: epoch}
-	f.add(spec, g.columns(), g.line(f, c.describe(d.when), epoch != nil))
+	line := g.line(f, c.describe(d.when), epoch != nil)
+	if epoch != nil {
+		line.State += " until its time is over"
+	}
+	f.add(spec, g.columns(), line)
 	if f.monotonic && len(g.calls) == 0 {
 		f.becomes(aggregate.Never)
 	} else {

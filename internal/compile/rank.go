@@ -55,6 +55,10 @@ func (c *compiler) top(n *plan.Top, d demand) *flow {
 		return c.first(n, d)
 	}
 	f, ordering := c.ordered(n, n.Ordering, nil, d)
+	if ordering.Retracts && len(ordering.Order) > 0 && n.Numbering != operator.DenseRank && n.Limit < plan.Unlimited {
+		sieve := operator.Sieve{Partition: ordering.Partition, Key: ordering.Order[0], Least: n.Limit}
+		f.add(sieve, f.columns, Line{Title: "Sieve out rows far from the top", State: "its input's rows"})
+	}
 	spec := operator.Top{Ordering: ordering, Numbering: n.Numbering, Offset: n.Offset, Limit: n.Limit, Numbered: d.columns[n.Number]}
 	line := Line{Title: fmt.Sprintf("Top %d", n.Limit) + describeOrdering(n.Ordering), State: "its input's rows"}
 	if n.Limit == plan.Unlimited {

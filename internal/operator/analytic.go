@@ -29,7 +29,7 @@ const (
 	Picked
 )
 
-// reach sums up how far back the functions of a streaming row look.
+// reach sums up how far back the values are that a streaming row picks.
 type reach struct {
 	rowsBack int64
 	// furthest is the start of the widest frame that is measured by value, if byValue says that there is one.
@@ -92,10 +92,10 @@ func (o *over) startAfresh() {
 }
 
 func (r *reach) extend(fn WindowFunction) {
-	if fn.Kind == Number {
+	if fn.Kind != Picked {
 		return
 	}
-	if fn.Kind == Picked && fn.Frame.Start.Unbounded {
+	if fn.Frame.Start.Unbounded {
 		r.head = max(r.head, fn.Nth)
 	}
 	for _, e := range [2]Edge{fn.Frame.Start, fn.Frame.End} {
@@ -111,16 +111,16 @@ func (r *reach) extend(fn WindowFunction) {
 
 // affected returns the rows whose results may depend on a row, or on one that was next to it.
 func (o *over) affected(record state.Addr) stretch {
-	partition, position := o.partitionOf(record), o.position(record)
+	partition, position := o.partitionOf(record), o.forest.Position(record)
 	s, size := stretch{partition, position, position + 1}, o.size(partition)
-	for _, fn := range o.spec.Functions[:len(o.spec.Functions)*column.Bit(!o.spec.Streaming)] {
+	for _, fn := range o.spec.Functions {
 		// A row is in the frames of those that its own frame, turned round, takes in.
 		mirror := Frame{Rows: fn.Frame.Rows, Start: fn.Frame.End.negated(), End: fn.Frame.Start.negated()}
 		if fn.Kind == Number {
 			mirror = Frame{Rows: fn.Numbering == RowNumber, End: Edge{Unbounded: true}}
 		}
-		from, _ := o.span(Frame{Rows: mirror.Rows, Start: mirror.Start, End: Edge{Unbounded: true}}, record, position, size)
-		_, to := o.span(Frame{Rows: mirror.Rows, Start: Edge{Unbounded: true}, End: mirror.End}, record, position, size)
+		from, _ := o.span(Frame{Rows: mirror.Rows, Start: mirror.Start, End: Edge{Unbounded: true}}, record, position, size, cover{})
+		_, to := o.span(Frame{Rows: mirror.Rows, Start: Edge{Unbounded: true}, End: mirror.End}, record, position, size, cover{})
 		s.from, s.to = min(s.from, from), max(s.to, to)
 	}
 	return s
@@ -129,10 +129,11 @@ func (o *over) affected(record state.Addr) stretch {
 // evaluate works out the results of some rows.
 func (o *over) evaluate(s stretch) error {
 	size, p := o.size(s.partition), &o.pending
-	record := o.at(s.partition, s.from)
-	for position := s.from; position < s.to; position, record = position+1, o.forest.Next(record) {
-		for c, fn := range o.spec.Functions {
-			switch fn.Kind {
+	var record state.Addr
+	for position := s.from; position < s.to; position++ {
+		record = o.following(s.partition, record, position)
+		for c := range o.spec.Functions {
+			switch fn := &o.spec.Functions[c]; fn.Kind {
 			case Number:
 				p.results.Cols[c].Words = append(p.results.Cols[c].Words, o.numberOf(fn.Numbering, record, position))
 			case Picked:
@@ -141,7 +142,7 @@ func (o *over) evaluate(s stretch) error {
 		}
 		steps := 0
 		for _, f := range o.frames {
-			from, to := o.span(f.Frame, record, position, size)
+			from, to := o.span(f.Frame, record, position, size, *f.cover(s.partition))
 			o.slide(f, s.partition, from, to)
 			f.ask(s.partition, record)
 			steps += len(f.want)
@@ -166,17 +167,18 @@ func (o *over) numberOf(numbering Numbering, record state.Addr, position int64) 
 	case RowNumber:
 		return position + 1
 	case Rank:
-		return o.seekValue(record, Edge{}, false) + 1
+		return o.seekValue(record, Edge{}, false, 0) + 1
 	}
-	dense, previous := o.heap.Word(record+o.pending.denseAt), o.forest.Previous(record)
-	if *dense = 1; previous != 0 {
+	dense := o.heap.Word(record + o.pending.denseAt)
+	if *dense = 1; position > 0 {
+		previous := o.at(o.partitionOf(record), position-1)
 		*dense = *o.heap.Word(previous + o.pending.denseAt) + int64(column.Bit(!o.peers(previous, record)))
 	}
 	return *dense
 }
 
-func (o *over) picked(fn WindowFunction, record state.Addr, position, size int64) state.Addr {
-	from, to := o.span(fn.Frame, record, position, size)
+func (o *over) picked(fn *WindowFunction, record state.Addr, position, size int64) state.Addr {
+	from, to := o.span(fn.Frame, record, position, size, cover{})
 	switch partition := o.partitionOf(record); {
 	case to-from < max(1, fn.Nth):
 		return o.pending.nulls

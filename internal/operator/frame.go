@@ -90,10 +90,10 @@ func (f *frame) apply(rows *state.Layout, results *column.Batch, asked *[]int32)
 func (o *over) slide(f *frame, partition state.Addr, from, to int64) {
 	c := f.cover(partition)
 	walk := func(from, to, diff int64) {
-		if from < to {
-			for record := o.at(partition, from); from < to; from, record = from+1, o.forest.Next(record) {
-				f.step(partition, record, from, diff)
-			}
+		var record state.Addr
+		for position := from; position < to; position++ {
+			record = o.following(partition, record, position)
+			f.step(partition, record, position, diff)
 		}
 	}
 	if from >= c.to || to <= c.from {
@@ -107,44 +107,59 @@ func (o *over) slide(f *frame, partition state.Addr, from, to int64) {
 	c.from, c.to = from, to
 }
 
-// span returns the positions [from, to) of a row's frame.
-func (o *over) span(f Frame, record state.Addr, position, size int64) (from, to int64) {
-	edge := func(e Edge, end bool) int64 {
+// following returns the row at a position, given the one before it or nil.
+func (o *over) following(partition, previous state.Addr, position int64) state.Addr {
+	if previous == 0 {
+		return o.at(partition, position)
+	}
+	return o.after(partition, previous, position-1)
+}
+
+// span returns the positions [from, to) of a row's frame. Near is that of an earlier row's, or empty at 0.
+func (o *over) span(f Frame, record state.Addr, position, size int64, near cover) (from, to int64) {
+	edge := func(e Edge, end bool, hint int64) int64 {
 		switch {
 		case e.Unbounded:
 			return size * int64(column.Bit(end))
 		case f.Rows:
 			return max(0, min(size, addClamped(position+int64(column.Bit(end)), e.Offset)))
 		}
-		return o.seekValue(record, e, end)
+		return o.seekValue(record, e, end, hint)
 	}
-	from = edge(f.Start, false)
-	return from, max(from, edge(f.End, true))
+	from = edge(f.Start, false, near.from)
+	return from, max(from, edge(f.End, true, max(from, near.to)))
 }
 
 // seekValue returns the position at which the rows start, or end, whose value is a row's plus an offset.
-func (o *over) seekValue(record state.Addr, e Edge, end bool) int64 {
+func (o *over) seekValue(record state.Addr, e Edge, end bool, hint int64) int64 {
 	partition, own := o.partitionOf(record), *o.forest.Key(record)
 	if len(o.Order) == 0 {
 		return o.size(partition) * int64(column.Bit(end))
 	}
 	first := o.Order[0]
-	var position int64
-	if e == (Edge{}) || o.rows.IsNull(first.Column, record) {
-		_, position = o.forest.Seek(*o.tree(partition), func(r state.Addr, key int64) bool {
-			return key < own || key == own && o.compare(o.Order, r, record) < column.Bit(end)
-		})
-		return o.absolute(partition, position)
+	o.sought = sought{over: o, key: addClamped(own, e.Offset), end: end}
+	if flip := -int64(column.Bit(first.Descending)); e == (Edge{}) || o.rows.IsNull(first.Column, record) {
+		o.sought.key, o.sought.peer = own, record
+	} else if e.Fraction != 0 {
+		o.sought.key = column.FloatRank(column.FloatOfRank(own^flip)+e.Fraction*float64(1+2*flip)) ^ flip
 	}
-	target := addClamped(own, e.Offset)
-	if flip := -int64(column.Bit(first.Descending)); e.Fraction != 0 {
-		target = column.FloatRank(column.FloatOfRank(own^flip)+e.Fraction*float64(1+2*flip)) ^ flip
+	return o.seek(partition, hint, o.beforeSought)
+}
+
+// sought is the start or end of the rows that have some key or, if peer is not nil, that are its peers.
+type sought struct {
+	over *over
+	key  int64
+	peer state.Addr
+	end  bool
+}
+
+func (s *sought) follows(record state.Addr, key int64) bool {
+	switch o := s.over; {
+	case s.peer != 0:
+		return key < s.key || key == s.key && (record == s.peer && s.end || o.compare(o.Order, record, s.peer) < column.Bit(s.end))
+	case (key == math.MinInt64 || key == math.MaxInt64) && o.rows.IsNull(o.Order[0].Column, record):
+		return o.Order[0].NullsFirst
 	}
-	_, position = o.forest.Seek(*o.tree(partition), func(r state.Addr, key int64) bool {
-		if (key == math.MinInt64 || key == math.MaxInt64) && o.rows.IsNull(first.Column, r) {
-			return first.NullsFirst
-		}
-		return key < target || key == target && end
-	})
-	return o.absolute(partition, position)
+	return key < s.key || key == s.key && s.end
 }

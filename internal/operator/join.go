@@ -90,6 +90,8 @@ func (j *join) Push(*column.Batch) error { panic("operator: a join takes both it
 func (j *join) PushBoth(left, right *column.Batch) error {
 	j.sides[1].lookUp(right, j.groups, j.NullSafe)
 	j.sides[0].lookUp(left, j.groups, j.NullSafe)
+	j.sides[0].warm(j.sides[1].groups[:right.Len()])
+	j.sides[1].warm(j.sides[0].groups[:left.Len()])
 	var next [2]int
 	var now column.Time
 	for next[0] < left.Len() || next[1] < right.Len() {

@@ -89,6 +89,7 @@ type joinSide struct {
 	strict          []int // columns in which a NULL matches nothing, and that have some
 	kept, view      column.Batch
 	addresses       column.Vector
+	firsts          []state.Addr
 }
 
 func newJoinSide(spec JoinSide, types []column.Type, groups *state.Table, seed uint64) *joinSide {
@@ -142,6 +143,17 @@ func (s *joinSide) lookUp(b *column.Batch, groups *state.Table, nullSafe []bool)
 	}
 	s.kept.Cols = append(s.kept.Cols, s.addresses)
 	s.records, _ = s.rows.Upsert(s.kept.Cols, b.Len())
+}
+
+// warm brings into the cache the first row that each of some groups, which may be nil, has on this side.
+func (s *joinSide) warm(groups []state.Addr) {
+	s.firsts = s.firsts[:0]
+	for _, group := range groups {
+		if group != 0 {
+			s.firsts = append(s.firsts, s.list(group).first)
+		}
+	}
+	s.heap.Touch(s.firsts, 0)
 }
 
 func (s *joinSide) matchless(row int) bool {
@@ -276,13 +288,7 @@ func (s *joinSide) advance(c *cursor) {
 
 // tidy frees the rows that have gone, and those whose deadline is before now. It adds to idle the groups that it empties.
 func (s *joinSide) tidy(now column.Time, idle []state.Addr) []state.Addr {
-	dead := s.gone[:0]
-	for _, record := range s.gone {
-		if e := s.entry(record); e.copies == 0 {
-			e.copies, dead = -1, append(dead, record) // so that it is listed once
-		}
-	}
-	s.rows.DeleteAll(dead)
+	s.rows.DeleteAll(distinctEmpty(s.gone, func(record state.Addr) *int64 { return &s.entry(record).copies }))
 	for s.gone = s.gone[:0]; s.collectDue(now); s.gone = s.gone[:0] {
 		for _, record := range s.gone {
 			group := s.entry(record).group

@@ -25,23 +25,29 @@ type Over struct {
 type over struct {
 	*partitions
 	reviser
+	sequence
+	// rings is the sequence, if rows are streaming.
+	rings      *inRings
 	spec       Over
 	frames     []*frame
 	reach      reach
 	progressAt state.Addr
 	// anchors are rows that came in the open instant, or were next to one that went; gone are those that went.
+	// If rows are streaming, a partition's first new row is enough.
 	anchors, gone []state.Addr
 	stretches     []stretch
 	lingering     state.Deadlines
+	sought        sought
+	beforeSought  func(state.Addr, int64) bool
 	pending       evaluations
 	part          column.Batch
 }
 
-// progress is what a streaming partition remembers of the rows that it has dropped.
+// progress is how far a streaming partition has come.
 type progress struct {
-	dropped  int64
-	deadline column.Time
-	queued   bool
+	evaluated int64 // rows
+	deadline  column.Time
+	queued    bool
 }
 
 // A stretch is the positions [from, to) of a partition.
@@ -60,34 +66,16 @@ func (s Over) Start(env Env, out Receiver) Operator {
 	o.reserve(given.Words())
 	o.reviser = newReviser(env, out, o.rows, given, types, len(s.Functions), len(s.Functions))
 	o.prepare(env, types)
+	o.beforeSought = o.sought.follows
+	if o.sequence = (inTrees{o.partitions}); s.Streaming {
+		o.rings = &inRings{partitions: o.partitions, ringAt: o.table.Reserve(state.WordsOf[ring]()), spared: o.reach.head}
+		o.sequence = o.rings
+	}
 	return o
 }
 
 func (o *over) progress(partition state.Addr) *progress {
 	return state.At[progress](&o.heap, partition+o.progressAt)
-}
-
-// size, at and position count dropped rows too. The first few rows may have been spared.
-func (o *over) size(partition state.Addr) int64 {
-	return o.forest.Len(*o.tree(partition)) + o.progress(partition).dropped
-}
-
-func (o *over) at(partition state.Addr, position int64) state.Addr {
-	if position >= o.reach.head {
-		position -= o.progress(partition).dropped
-	}
-	return o.forest.Nth(*o.tree(partition), position)
-}
-
-func (o *over) absolute(partition state.Addr, position int64) int64 {
-	if position >= o.reach.head {
-		position += o.progress(partition).dropped
-	}
-	return position
-}
-
-func (o *over) position(record state.Addr) int64 {
-	return o.absolute(o.partitionOf(record), o.forest.Position(record))
 }
 
 func (o *over) Push(b *column.Batch) error {
@@ -99,14 +87,18 @@ func (o *over) Push(b *column.Batch) error {
 }
 
 func (o *over) insert(partition state.Addr, cols []column.Vector, row int) {
-	if o.spec.Linger > 0 {
-		o.linger(partition)
-	}
 	record := o.store(partition, cols, row)
-	o.forest.Insert(o.tree(partition), record, o.compareBy)
-	o.anchors = append(o.anchors, record)
-	if !o.spec.Streaming {
+	if o.rings == nil {
+		o.forest.Insert(o.tree(partition), record, o.compareBy)
+		o.anchors = append(o.anchors, record)
 		o.slip(record, 1)
+		return
+	}
+	if o.progress(partition).evaluated == o.rings.size(partition) {
+		o.anchors = append(o.anchors, record)
+	}
+	if o.rings.add(partition, record); o.spec.Linger > 0 {
+		o.linger(partition)
 	}
 }
 
@@ -136,7 +128,7 @@ func (o *over) slip(record state.Addr, diff int64) {
 	if len(o.frames) == 0 {
 		return
 	}
-	partition, position := o.partitionOf(record), o.position(record)
+	partition, position := o.partitionOf(record), o.forest.Position(record)
 	for _, f := range o.frames {
 		switch c := f.cover(partition); {
 		case position < c.from:
@@ -149,6 +141,9 @@ func (o *over) slip(record state.Addr, diff int64) {
 }
 
 func (o *over) close() error {
+	if o.rings != nil {
+		return o.closeStreaming()
+	}
 	for _, record := range o.gone {
 		o.retire(record)
 	}
@@ -170,31 +165,35 @@ func (o *over) close() error {
 		if err := o.evaluate(s); err != nil {
 			return err
 		}
-		if o.spec.Streaming {
-			o.prune(s.partition)
-		}
 	}
 	return nil
 }
 
-// prune drops the rows of a streaming partition that no later row can reach.
-func (o *over) prune(partition state.Addr) {
-	needed := o.size(partition) - max(1, o.reach.rowsBack)
-	for _, f := range o.frames {
-		c := f.cover(partition)
-		if needed = min(needed, c.to); !f.Start.Unbounded {
-			needed = min(needed, c.from)
+// closeStreaming evaluates the new rows, and drops those that no later row can reach.
+func (o *over) closeStreaming() error {
+	for _, record := range o.anchors {
+		partition := o.partitionOf(record)
+		p, size := o.progress(partition), o.rings.size(partition)
+		o.rings.sortFrom(partition, p.evaluated)
+		if err := o.evaluate(stretch{partition, p.evaluated, size}); err != nil {
+			return err
 		}
+		needed := size - max(1, o.reach.rowsBack)
+		for _, f := range o.frames {
+			c := f.cover(partition)
+			if needed = min(needed, c.to); !f.Start.Unbounded {
+				needed = min(needed, c.from)
+			}
+		}
+		if o.reach.byValue {
+			// The last row before the furthest edge may be the end of a frame.
+			needed = min(needed, o.seekValue(o.at(partition, size-1), o.reach.furthest, false, 0)-1)
+		}
+		p.evaluated = size
+		o.rings.dropBefore(partition, needed)
 	}
-	if o.reach.byValue {
-		// The last row before the furthest edge may be the end of a frame.
-		needed = min(needed, o.seekValue(o.last(partition), o.reach.furthest, false)-1)
-	}
-	for p, tree := o.progress(partition), o.tree(partition); o.reach.head+p.dropped < needed; p.dropped++ {
-		record := o.forest.Nth(*tree, o.reach.head)
-		o.forest.Remove(tree, record)
-		o.dead = append(o.dead, record)
-	}
+	o.anchors = o.anchors[:0]
+	return nil
 }
 
 // tidy frees what has gone, after the output that points at it.
@@ -224,10 +223,7 @@ func (o *over) abandon(partition state.Addr) {
 		end := f.cover(partition).to
 		o.slide(f, partition, end, end)
 	}
-	for tree := o.tree(partition); *tree != 0; {
-		o.dead = append(o.dead, o.last(partition))
-		o.forest.Remove(tree, o.last(partition))
-	}
+	o.rings.dropAll(partition)
 	o.idle = append(o.idle, partition)
 }
 

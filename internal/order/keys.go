@@ -3,6 +3,7 @@ package order
 
 import (
 	"math/bits"
+	"math/rand/v2"
 
 	"github.com/weir-dsms/weir/internal/column"
 )
@@ -84,4 +85,29 @@ func Identity(rows []int32, n int) []int32 {
 		rows[i] = int32(i)
 	}
 	return rows
+}
+
+// Select returns the key that would have n before it if keys were sorted. It reorders them.
+func Select(keys []int64, n int) int64 {
+	for len(keys) > 1 {
+		// Which pivot is drawn changes only the time taken, and no order of the keys makes that long.
+		pivot, below, atMost := keys[rand.IntN(len(keys))], 0, 0
+		for i, k := range keys {
+			keys[i], keys[atMost] = keys[atMost], k
+			atMost += column.Bit(k <= pivot)
+		}
+		if n >= atMost {
+			keys, n = keys[atMost:], n-atMost
+			continue
+		}
+		for i, k := range keys[:atMost] {
+			keys[i], keys[below] = keys[below], k
+			below += column.Bit(k < pivot)
+		}
+		if n >= below {
+			return pivot
+		}
+		keys = keys[:below]
+	}
+	return keys[0]
 }

@@ -1,0 +1,71 @@
+package engine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weir-dsms/weir/internal/engine"
+)
+
+// Each fast path only starts to matter with more rows than a slow evaluator can check. So each is compared with the
+// general operator, which the same query gets when {x} is written in a way that the planner cannot see through.
+var equivalents = []struct{ name, marker, query string }{
+	{"top of a window", "Sieve", "SELECT id FROM s [RANGE 900] QUALIFY {row_number() OVER (ORDER BY v DESC, id)} <= 3"},
+	{"top of a trend", "Sieve", "SELECT id FROM s [RANGE 900] QUALIFY {row_number() OVER (ORDER BY id)} <= 2"},
+	{"ranks of groups", "Sieve", "SELECT v, sum(k) FROM s [RANGE 2000] GROUP BY v QUALIFY {rank() OVER (ORDER BY sum(k) DESC)} <= 2 EMIT EVERY 9"},
+	{"top of each key", "Top 4", "SELECT id, row_number() OVER (PARTITION BY k ORDER BY c, id) AS n FROM s QUALIFY {n} <= 4 EMIT EVERY 50"},
+	{"top of each instant", "Top 1", "SELECT id FROM s QUALIFY {dense_rank() OVER (PARTITION BY ts ORDER BY k)} <= 1"},
+	{"streaming frames", "within reach", `SELECT id, sum(v) OVER (w RANGE 70 PRECEDING), max(c) OVER (w RANGE BETWEEN 300 PRECEDING AND 9 PRECEDING),
+		last_value(ts) OVER (w RANGE BETWEEN 90 PRECEDING AND 20 PRECEDING) FROM s WINDOW w AS (PARTITION BY v % 40 ORDER BY {ts})`},
+	{"streaming rows", "within reach", `SELECT id, lag(c, 40) OVER w, nth_value(v, 3) OVER w, dense_rank() OVER w, count(DISTINCT v) OVER (w ROWS 90 PRECEDING)
+		FROM s WINDOW w AS (PARTITION BY k ORDER BY {ts}, id)`},
+	{"frames that lapse", "within reach", "SELECT id, min(c) OVER (PARTITION BY v ORDER BY {ts} RANGE 200 PRECEDING) FROM s"},
+	{"frames of an instant", "monotonic; holds its input", "SELECT id, string_agg(c, '') OVER (PARTITION BY {ts} ORDER BY id DESC) FROM s"},
+	{"band", "in order of v", "SELECT a.id, b.id FROM s [RANGE 120] a LEFT JOIN s [RANGE 150] b ON {b.v} BETWEEN {a.v} + 1 AND {a.v} + 2"},
+	{"interval", "until ts", "SELECT a.id, b.c FROM s a JOIN s b ON a.v = b.v AND {b.ts} BETWEEN a.ts - 400 AND a.ts - 100"},
+	{"expiry column", "until", "SELECT a.id, b.id FROM (SELECT *, ts + v AS e FROM s) a JOIN s b ON a.v = b.v AND {b.ts} BETWEEN a.ts AND a.e"},
+	{"as of", "Top 1", "SELECT a.id, b.ts FROM s a ASOF JOIN (SELECT DISTINCT ts, v FROM s) b ON a.v = b.v AND {a.ts} > b.ts"},
+	{"finished groups", "time is over", "SELECT {ts} // 100 AS b, count(DISTINCT c), max(c) FROM s GROUP BY b, k EMIT EVERY 30"},
+	{"sessions", "open session]", "SELECT v, window_start, max(c), sum(k / 3) FROM SESSION(s PARTITION BY v, ts, 300) GROUP BY {v}, v, window_start"},
+}
+
+func TestFastPathsAgreeWithGeneralOnes(t *testing.T) {
+	random, rows, ts := rand.New(rand.NewPCG(1, 2)), []string{"ts,id,k,v,c"}, 0
+	for id := range 6000 {
+		ts += random.IntN(2)
+		rows = append(rows, fmt.Sprintf("%d,%d,%d,%d,%s", ts, id, random.IntN(7), random.IntN(500), strings.Repeat(string(rune('a'+random.IntN(26))), random.IntN(30))))
+	}
+	path := filepath.Join(t.TempDir(), "s.csv")
+	if err := os.WriteFile(path, []byte(strings.Join(rows, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output := func(t *testing.T, query string) []string {
+		var out strings.Builder
+		config := engine.Config{Stdout: &out, Emit: engine.EmitChanges, Workers: 2, BatchRows: 100}
+		if err := engine.Run(t.Context(), config, "", "CREATE STREAM s WITH (path = '"+path+"');"+query); err != nil {
+			t.Fatal(err)
+		}
+		return slices.Sorted(slices.Values(strings.Split(out.String(), "\n")[1:]))
+	}
+	for _, e := range equivalents {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			fast, general := strings.NewReplacer("{", "", "}", "").Replace(e.query), strings.NewReplacer("{", "abs(", "}", ")").Replace(e.query)
+			takes := func(query string) bool {
+				return strings.Contains(strings.Join(output(t, "EXPLAIN "+query), ""), e.marker)
+			}
+			if !takes(fast) || takes(general) {
+				t.Fatalf("%q is not in the plan of just the plain query", e.marker)
+			}
+			got, want := output(t, fast), output(t, general)
+			if len(want) < 10 || !slices.Equal(got, want) {
+				t.Fatalf("%d changes, but %d in the general way", len(got), len(want))
+			}
+		})
+	}
+}
