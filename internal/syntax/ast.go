@@ -75,6 +75,7 @@ type Call struct {
 	Pos
 	Name        string // lower case
 	Operator    bool   // written as an operator or with keywords, so the user never typed Name(...)
+	Subscript   bool   // a -> that was written x[i]
 	Args        []Expr
 	Named       []*NamedArg // these follow Args
 	Distinct    bool

@@ -28,7 +28,7 @@ func (p *parser) expectedHint(what, hint string) {
 		return
 	}
 	err := p.unexpected(what)
-	if _, _, misspelt := p.misspelling(); !misspelt {
+	if _, _, misspelt := p.misspelling(); !misspelt && p.unsupported() == nil {
 		err.Hint = hint
 	}
 	p.fail(err)
@@ -50,6 +50,9 @@ func (p *parser) expectedName(what string) {
 
 func (p *parser) unexpected(what string) *Error {
 	t := p.peek()
+	if err := p.unsupported(); err != nil {
+		return err
+	}
 	word, keyword, misspelt := p.misspelling()
 	switch {
 	case !misspelt:

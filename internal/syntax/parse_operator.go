@@ -132,7 +132,8 @@ func (p *parser) postfix(start Pos, e Expr) Expr {
 			to := p.typeName()
 			e = &Cast{Pos: p.since(start), Expr: e, Type: to}
 		case "[":
-			e = p.operator(start, "->", e, p.subscript())
+			args := []Expr{e, p.subscript()}
+			e = &Call{Pos: p.since(start), Name: "->", Operator: true, Subscript: true, Args: args}
 		case ".":
 			p.next()
 			field := p.word("a name after the dot")
