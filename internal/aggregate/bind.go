@@ -235,6 +235,9 @@ func bindCounter(b *binding) (err error) {
 	if b.Distinct {
 		return errors.New(b.Name + " does not take DISTINCT")
 	}
+	if len(b.Order) > 0 {
+		return errors.New(b.Name + " always takes its rows in time order; leave out ORDER BY")
+	}
 	if err = b.arity(1); err != nil {
 		return err
 	}
