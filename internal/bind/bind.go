@@ -3,9 +3,7 @@
 package bind
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
@@ -43,13 +41,14 @@ type Binder struct {
 	timings map[*source.Source]*source.Timing
 	origins map[plan.Column]origin
 	loose   map[expr.Expr]string
+	// arrays has the type of the elements of each value that is an array in PostgreSQL, and not JSON.
+	arrays map[expr.Expr]column.Type
 	// The rest is for the query at hand.
 	timeType column.Type
 	sources  []*source.Source
 	windowed bool
 	now      syntax.Pos
 	blocks   int
-	err      error // the first one found while subqueries were attached
 }
 
 // An origin is the place in a source that a column is read from.
@@ -58,11 +57,15 @@ type origin struct {
 	path []string
 }
 
+// attached reports whether the column is still in the row that it was read with, so that more can be read beside it.
+func (o origin) attached() bool { return o.path != nil && o.scan.Columns != nil }
+
 // Reset starts a new attempt.
 func (b *Binder) Reset() {
 	b.Analysis = &plan.Analysis{Columns: &plan.Columns{}}
 	b.timings, b.origins = map[*source.Source]*source.Timing{}, map[plan.Column]origin{}
-	if b.loose = map[expr.Expr]string{}; b.hints == nil {
+	b.loose, b.arrays = map[expr.Expr]string{}, map[expr.Expr]column.Type{}
+	if b.hints == nil {
 		b.hints, b.looseness = map[*source.Source][]string{}, map[string]int{}
 	}
 }
@@ -109,9 +112,8 @@ func (r *Relation) Visible() []plan.Column {
 // Bind binds a statement.
 func (b *Binder) Bind(q *syntax.Query, catalog Catalog) (*Query, error) {
 	b.timeType, b.sources, b.windowed, b.now, b.blocks = column.Null, nil, false, syntax.Pos{}, 0
-	b.err = nil
 	r, err := b.query(q, context{catalog: catalog})
-	if err = cmp.Or(err, b.err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &Query{Relation: *r, TimeType: b.instant().Type(), Sources: b.sources, Windowed: b.windowed, Now: b.now}, nil
@@ -125,7 +127,9 @@ type context struct {
 	catalog Catalog
 	ctes    *cte
 	outer   *scope
-	clock   *plan.Clock
+	// around is the clause that has this query as a subquery, or nil.
+	around *clause
+	clock  *plan.Clock
 }
 
 // A cte is one definition of a WITH clause, linked to those before it.
@@ -168,57 +172,11 @@ func (b *Binder) Reconsider(s *source.Source, paths ...[]string) error {
 	return nil
 }
 
-// typeError reports that operands do not fit something, unless that may be because their types were only guesses.
-func (b *Binder) typeError(at syntax.Node, err error, operands ...expr.Expr) error {
-	// The operands that are bare columns are the likeliest to be at fault, and together, as in a + b.
-	var rebind error
-	for _, operand := range operands {
-		if c, ok := operand.(plan.Column); ok && b.origins[c].path != nil {
-			if err := b.Reconsider(b.origins[c].scan.Source, b.origins[c].path); err != nil {
-				rebind = err
-			}
-		}
+// isTime reports whether a place in a source is the one that its time is read from.
+func (b *Binder) isTime(from origin) bool {
+	if from.path == nil {
+		return false
 	}
-	if rebind != nil {
-		return rebind
-	}
-	for _, c := range plan.Reads(operands...) {
-		if from, ok := b.origins[c]; ok && from.path != nil {
-			if err := b.Reconsider(from.scan.Source, from.path); err != nil {
-				return err
-			}
-		}
-	}
-	if b.tighten(operands) {
-		return ErrRebind
-	}
-	readsTime := slices.ContainsFunc(plan.Reads(operands...), func(c plan.Column) bool { return c.Name == timeName })
-	if (readsTime || plan.ReadsClock(operands...)) && b.timeType == column.Int && b.useUnits() != nil {
-		return ErrRebind
-	}
-	return located(at, err)
-}
-
-// located gives an error a place in the SQL, unless it has one.
-func located(at syntax.Node, err error) error {
-	var placed *syntax.Error
-	var typed *expr.Error
-	switch {
-	case err == nil || errors.Is(err, ErrRebind) || errors.As(err, &placed):
-		return err
-	case errors.As(err, &typed):
-		return syntax.Errorf(at.Span(), "%s", typed.Message).WithHint(typed.Hint)
-	}
-	return syntax.Errorf(at.Span(), "%v", err)
-}
-
-func errorAt(at syntax.Node, hint, format string, args ...any) error {
-	return syntax.Errorf(at.Span(), format, args...).WithHint(hint)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	t := b.timings[from.scan.Source]
+	return t != nil && t.Clock == source.ByColumn && slices.Equal(t.Field.Path, from.path)
 }

@@ -11,64 +11,6 @@ import (
 	"github.com/weir-dsms/weir/internal/syntax"
 )
 
-// A clause binds expressions that are all computed at one place in the plan. It collects what must be computed
-// before them, and attach adds that to their input.
-type clause struct {
-	*Binder
-	scope   *scope
-	context context
-	// name says where this is, for the error if an aggregate or OVER turns up where it may not.
-	name string
-	// block is the SELECT whose aggregates, OVER calls and aliases may be used here, or nil.
-	block *block
-	// mentions has where each column was first named.
-	mentions   map[plan.Column]syntax.Node
-	subqueries []*subquery
-	defs       []plan.Def
-}
-
-func (b *Binder) newClause(s *scope, c context, name string) *clause {
-	return &clause{Binder: b, scope: s, context: c, name: name, mentions: map[plan.Column]syntax.Node{}}
-}
-
-// Constant binds an expression that reads nothing.
-func Constant(e syntax.Expr) (expr.Expr, error) {
-	b := &Binder{}
-	b.Reset()
-	return b.newClause(&scope{}, context{}, "a constant").expr(e)
-}
-
-// place returns a column that has e's value once the clause is attached.
-func (k *clause) place(e expr.Expr) plan.Column {
-	if c, ok := e.(plan.Column); ok && !k.scope.isOuter(k.Binder, c) {
-		return c
-	}
-	if i := slices.IndexFunc(k.defs, func(d plan.Def) bool { return expr.Equal(d.Expr, e) }); i >= 0 {
-		return k.defs[i].As
-	}
-	k.defs = append(k.defs, plan.Def{As: k.Columns.New(e.String(), e.Type()), Expr: e})
-	return k.defs[len(k.defs)-1].As
-}
-
-// keys binds a list of expressions, and returns their columns.
-func (k *clause) keys(list []syntax.Expr) (columns []plan.Column, err error) {
-	for _, e := range list {
-		key, err := k.bind(e)
-		if err != nil {
-			return nil, err
-		}
-		columns = append(columns, k.place(key))
-	}
-	return columns, nil
-}
-
-// attach returns n with all that the clause's expressions have needed so far.
-func (k *clause) attach(n plan.Node) plan.Node {
-	n = plan.Extend(k.attachSubqueries(n), k.defs...)
-	k.defs = nil
-	return n
-}
-
 // bind binds a whole expression.
 func (k *clause) bind(e syntax.Expr) (expr.Expr, error) {
 	bound, err := k.expr(e)
@@ -135,7 +77,7 @@ func literal(l *syntax.Literal) (expr.Expr, error) {
 func (k *clause) column(name *syntax.Name) (expr.Expr, error) {
 	if c, _, err := k.scope.find(name.Parts); c == nil && err == nil && k.block != nil {
 		if item := k.block.aliased(name); item != nil {
-			return k.block.rebind(k, item)
+			return k.alias(name, item)
 		}
 	}
 	e, err := k.resolve(k.scope, name)
@@ -147,6 +89,17 @@ func (k *clause) column(name *syntax.Name) (expr.Expr, error) {
 	return e, err
 }
 
+// alias binds a name for an item of the select list.
+func (k *clause) alias(name *syntax.Name, item *syntax.SelectItem) (expr.Expr, error) {
+	e, err := k.block.rebind(k, item)
+	terms := 0
+	expr.Walk(e, func(expr.Expr) bool { terms++; return terms <= maxTerms })
+	if terms > maxTerms {
+		return nil, errorAt(name, "compute it in a subquery", "with its aliases written out, %s has more than %d terms", name, maxTerms)
+	}
+	return e, err
+}
+
 func (k *clause) call(c *syntax.Call) (expr.Expr, error) {
 	switch {
 	case len(c.Named) > 0:
@@ -154,10 +107,7 @@ func (k *clause) call(c *syntax.Call) (expr.Expr, error) {
 	case c.Over != nil:
 		return k.over(c)
 	case aggregate.Exists(c.Name):
-		if k.block == nil {
-			return nil, k.misplaced(c, "an aggregate")
-		}
-		return k.block.aggregate(c)
+		return k.aggregate(c)
 	case c.Star || c.Distinct || c.Filter != nil || c.OrderBy != nil || c.WithinGroup != nil:
 		return nil, errorAt(c, suggest.Hint(c.Name, aggregate.Names()), "%s is not an aggregate", c.Name)
 	case c.Name == "unnest":
@@ -177,7 +127,28 @@ func (k *clause) call(c *syntax.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.apply(c, c.Name, args...)
+	if c.Subscript {
+		return k.subscript(c, args[0], args[1])
+	}
+	e, err := k.apply(c, c.Name, args...)
+	if err == nil && slices.Contains(textArrays, c.Name) {
+		k.arrays[e] = column.Text
+	}
+	return e, err
+}
+
+const (
+	groupWindowHint = "a window goes in FROM, as in FROM TUMBLE(s, ts, 1 MINUTE) GROUP BY window_start, window_end"
+	groupingHint    = "write one GROUP BY for each level, joined by UNION ALL"
+)
+
+// otherSpellings says what to write for things that look like functions in other dialects.
+var otherSpellings = map[string]string{
+	"tumble": groupWindowHint, "tumble_start": groupWindowHint, "tumble_end": groupWindowHint,
+	"hop": groupWindowHint, "hop_start": groupWindowHint, "hop_end": groupWindowHint,
+	"session": groupWindowHint, "session_start": groupWindowHint, "session_end": groupWindowHint,
+	"rollup": groupingHint, "cube": groupingHint, "grouping": groupingHint,
+	"row": "a row is written (a, b)", "age": "subtract the times, as in now() - ts",
 }
 
 // apply calls a scalar function.
@@ -190,6 +161,9 @@ func (k *clause) apply(at syntax.Node, name string, args ...expr.Expr) (expr.Exp
 		if slices.Contains(analyticNames, name) {
 			return nil, errorAt(at, "as in "+name+"(...) OVER (PARTITION BY k ORDER BY ts)", "%s needs OVER", name)
 		}
+		if hint, ok := otherSpellings[name]; ok {
+			return nil, errorAt(at, hint, "there is no function %q", name)
+		}
 		known := slices.Concat(aggregate.Names(), analyticNames, expr.FunctionNames())
 		if near, ok := suggest.Nearest(name, known); ok && !slices.Contains(expr.FunctionNames(), near) {
 			return nil, errorAt(at, suggest.Hint(name, known), "there is no function %q", name)
@@ -201,9 +175,7 @@ func (k *clause) apply(at syntax.Node, name string, args ...expr.Expr) (expr.Exp
 
 func (k *clause) misplaced(c *syntax.Call, what string) error {
 	hint := ""
-	if k.block != nil {
-		return errorAt(c, "compute the inner one in a subquery", "OVER cannot be used inside another")
-	} else if k.name == "WHERE" && c.Over != nil {
+	if k.name == "WHERE" && c.Over != nil {
 		hint = "use QUALIFY"
 	} else if k.name == "WHERE" {
 		hint = "use HAVING"

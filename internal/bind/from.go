@@ -86,7 +86,8 @@ func (b *Binder) source(ref *syntax.TableRef, it *item, c context) (*Relation, e
 
 func (b *Binder) named(name *syntax.Name, ref *syntax.TableRef, it *item, c context) (*Relation, error) {
 	if len(name.Parts) > 1 {
-		return nil, errorAt(name, "a file goes in single quotes, as in '"+name.String()+"'", "there is no stream, table or view %q", name.String())
+		return nil, errorAt(name, "a file goes in single quotes, as in '"+name.String()+"'",
+			"there is no stream, table or view %q", name.String())
 	}
 	known := append(c.catalog.Names(), "stdin")
 	for definition := c.ctes; definition != nil; definition = definition.ctes {
@@ -143,7 +144,8 @@ func (b *Binder) scan(s *source.Source, ref *syntax.TableRef, it *item) (*Relati
 		return c
 	}
 	it.scan = scan
-	it.hidden = []Output{{"_file", extra("_file", column.Text, ingest.FileName)}, {"_line", extra("_line", column.Int, ingest.LineNumber)}}
+	file, line := extra("_file", column.Text, ingest.FileName), extra("_line", column.Int, ingest.LineNumber)
+	it.hidden = []Output{{file.Name, file}, {line.Name, line}}
 	r.timeOrder = []plan.Column{extra(sequenceName, column.Int, ingest.Sequence)}
 	return r, nil
 }

@@ -1,11 +1,9 @@
 package bind
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/weir-dsms/weir/internal/aggregate"
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/plan"
@@ -13,29 +11,38 @@ import (
 )
 
 func (k *block) bindKeys() error {
-	var keys []expr.Expr
-	for _, item := range k.items[:len(k.items)*column.Bit(k.GroupByAll)] {
-		if reads := plan.Reads(item.expr); len(reads) > 0 && k.before.Of(k.before.scope.node).Columns.HasAll(reads) {
-			keys = append(keys, item.expr)
+	k.before.unnests = true
+	defer func() { k.before.unnests = false }()
+	for i := range k.items {
+		if item := &k.items[i]; k.GroupByAll && k.isKey(item.expr) {
+			if err := k.addKey(k.itemAsKey(item)); err != nil {
+				return err
+			}
 		}
 	}
 	for _, e := range k.GroupBy {
-		parts := []syntax.Expr{e}
-		if row, ok := e.(*syntax.Row); ok {
-			parts = row.Items
-		}
-		for _, part := range parts {
-			key, err := k.bindKey(part)
-			if err != nil {
+		for _, part := range rowItems(e) {
+			if err := k.addKey(k.bindKey(part)); err != nil {
 				return err
 			}
-			keys = append(keys, key)
 		}
 	}
-	for _, key := range keys {
-		if c := k.before.place(key); !slices.Contains(plan.Defined(k.keys), c) {
-			k.keys = append(k.keys, plan.Def{As: c, Expr: key})
-		}
+	return nil
+}
+
+// isKey reports whether GROUP BY ALL takes e: it varies, and needs no aggregate or window function.
+func (k *block) isKey(e expr.Expr) bool {
+	_, reads := k.after.needs(e)
+	return len(reads) > 0 && !k.needsOver(e) && !slices.ContainsFunc(k.calls, func(c plan.Call) bool { return reads[c.As] })
+}
+
+// addKey takes the outcome of binding a key.
+func (k *block) addKey(key expr.Expr, err error) error {
+	if err != nil {
+		return err
+	}
+	if c := k.before.place(key); !slices.Contains(plan.Defined(k.keys), c) {
+		k.keys = append(k.keys, plan.Def{As: c, Expr: key})
 	}
 	return nil
 }
@@ -43,106 +50,52 @@ func (k *block) bindKeys() error {
 // bindKey prefers the names of FROM to those of the select list.
 func (k *block) bindKey(e syntax.Expr) (expr.Expr, error) {
 	chosen, err := k.positioned(e)
-	if name, ok := e.(*syntax.Name); ok && k.aliased(name) != nil {
+	if err != nil {
+		return nil, err
+	}
+	var named *syntax.SelectItem
+	if name, ok := e.(*syntax.Name); ok {
 		if c, _, err := k.before.scope.find(name.Parts); c == nil && err == nil {
-			chosen = &k.items[slices.IndexFunc(k.items, func(s selected) bool { return s.item == k.aliased(name) })]
+			named = k.aliased(name)
 		}
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case chosen == nil:
+	for i, s := range k.items {
+		// Each binding of a subquery has its own columns, so only the text shows that a key repeats one.
+		if chosen == nil && s.item != nil && (s.item == named || s.item.Expr.Span().Text() == e.Span().Text()) {
+			chosen = &k.items[i]
+		}
+	}
+	if chosen == nil {
 		return k.before.bind(e)
-	case k.before.Of(k.before.scope.node).Columns.HasAll(plan.Reads(chosen.expr)):
-		return chosen.expr, nil
 	}
-	// It has a subquery, which must now come before the grouping, or an aggregate, which will be refused.
-	chosen.expr, err = k.rebind(k.before, chosen.item)
-	return chosen.expr, err
+	return k.itemAsKey(chosen)
 }
 
-// aggregate returns the column for a call's result.
-func (k *block) aggregate(c *syntax.Call) (expr.Expr, error) {
-	call, err := k.before.aggregateCall(c)
-	if err != nil {
-		return nil, err
+func (k *block) itemAsKey(item *selected) (_ expr.Expr, err error) {
+	if !k.before.Of(k.before.scope.node).Columns.HasAll(plan.Reads(item.expr)) {
+		// It has a subquery, which must now come before the grouping, or an aggregate, which will be refused.
+		item.expr, err = k.rebind(k.before, item.item)
 	}
-	if i := slices.IndexFunc(k.calls, func(d plan.Call) bool { return d.Equal(call.Call) }); i >= 0 {
-		return k.calls[i].As, nil
-	}
-	k.calls = append(k.calls, call)
-	return call.As, nil
-}
-
-func (k *clause) aggregateCall(c *syntax.Call) (plan.Call, error) {
-	r, err := k.aggregateRequest(c)
-	if err != nil {
-		return plan.Call{}, err
-	}
-	return k.bindAggregate(c, r)
-}
-
-func (k *clause) bindAggregate(c *syntax.Call, r aggregate.Request) (plan.Call, error) {
-	call, err := aggregate.Bind(r, func(e expr.Expr) int { return k.place(e).Index })
-	if err != nil {
-		return plan.Call{}, k.typeError(c, err, r.Args...)
-	}
-	return plan.Call{Call: call, As: k.Columns.New(c.Text(), call.Type), Text: c.Text()}, nil
-}
-
-func (k *clause) aggregateRequest(c *syntax.Call) (r aggregate.Request, err error) {
-	r = aggregate.Request{Name: c.Name, Distinct: c.Distinct, TimeOrder: k.timeOrder}
-	args := c.Args
-	switch {
-	case c.Star && c.Name != "count":
-		return r, errorAt(c, "", "only count takes *")
-	case len(args) == 0 && !c.Star && c.WithinGroup == nil && c.Name == "count":
-		return r, errorAt(c, "write count(*)", "count needs an argument")
-	case len(args) == 1 && isRow(args[0]) && c.Name == "count" && c.Distinct:
-		args = args[0].(*syntax.Row).Items
-	case c.WithinGroup != nil && c.Name != "string_agg" && c.Name != "listagg":
-		args = append([]syntax.Expr{c.WithinGroup[0].Expr}, args...)
-	}
-	for _, arg := range args {
-		e, err := k.bind(arg)
-		if err != nil {
-			return r, err
-		}
-		r.Args = append(r.Args, e)
-	}
-	for _, item := range slices.Concat(c.OrderBy, c.WithinGroup) {
-		by, err := k.bind(item.Expr)
-		if err != nil {
-			return r, err
-		}
-		r.Order = append(r.Order, aggregate.Ordering{By: by, Descending: item.Desc, NullsFirst: item.NullsFirst})
-	}
-	if c.Filter != nil {
-		r.Filter, err = k.condition(c.Filter)
-	}
-	return r, err
-}
-
-func (k *clause) timeOrder() (order []aggregate.Ordering, err error) {
-	for _, c := range k.scope.timeOrder {
-		order = append(order, aggregate.Ordering{By: c})
-	}
-	if order == nil {
-		err = errors.New("these rows have no time to be ordered by; give an order, as in first(x ORDER BY y)")
-	}
-	return order, err
+	return item.expr, err
 }
 
 // group adds the grouping to r, and rewrites the given expressions to read its result.
 func (k *block) group(r *Relation, exprs []*expr.Expr) error {
 	b := k.before
-	keys, input := plan.Defined(k.keys), b.attach(r.Node)
-	ungrouped := func(c plan.Column) bool { return b.Of(input).Columns[c] && !slices.Contains(keys, c) }
-	var reads []plan.Column
-	for _, e := range exprs {
-		*e = expr.Replace(*e, k.keyFor)
-		reads = append(reads, plan.Reads(*e)...)
+	input, err := b.attach(r.Node)
+	if err != nil {
+		return err
 	}
+	keys := plan.Defined(k.keys)
+	ungrouped := func(c plan.Column) bool { return b.Of(input).Columns[c] && !slices.Contains(keys, c) }
+	for _, e := range exprs {
+		grouped := expr.Replace(*e, k.keyFor)
+		b.inheritElements(grouped, *e)
+		*e = grouped
+	}
+	reads := plan.Reads(contents(exprs)...)
+	// The subquery of an item that became a key has been bound again, before the grouping.
+	k.after.subqueries, _ = k.after.needs(contents(exprs)...)
 	for _, s := range k.after.subqueries {
 		s.rewrite(k.keyFor)
 		reads = append(reads, s.reads()...)
@@ -180,4 +133,11 @@ func ofNothing(n plan.Node, calls []plan.Call, clock *plan.Clock) plan.Node {
 		d.Columns, d.Row = append(d.Columns, c.As), append(d.Row, v)
 	}
 	return d
+}
+
+func contents(places []*expr.Expr) (exprs []expr.Expr) {
+	for _, e := range places {
+		exprs = append(exprs, *e)
+	}
+	return exprs
 }

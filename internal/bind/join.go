@@ -11,8 +11,9 @@ import (
 )
 
 var joinKinds = map[syntax.JoinKind]operator.JoinKind{
-	syntax.CrossJoin: operator.Inner, syntax.InnerJoin: operator.Inner, syntax.LeftJoin: operator.LeftOuter, syntax.RightJoin: operator.LeftOuter,
-	syntax.FullJoin: operator.FullOuter, syntax.SemiJoin: operator.Semi, syntax.AntiJoin: operator.Anti,
+	syntax.CrossJoin: operator.Inner, syntax.InnerJoin: operator.Inner, syntax.LeftJoin: operator.LeftOuter,
+	syntax.RightJoin: operator.LeftOuter, syntax.FullJoin: operator.FullOuter,
+	syntax.SemiJoin: operator.Semi, syntax.AntiJoin: operator.Anti,
 }
 
 func (b *Binder) join(j *syntax.Join, c context) (*scope, error) {
@@ -27,12 +28,16 @@ func (b *Binder) join(j *syntax.Join, c context) (*scope, error) {
 			return left, b.joinUnnest(left, j, ref, unnest, c)
 		}
 		if ref.Lateral {
-			beside.outer = left
+			beside.outer, beside.around = left, nil
 		}
 	}
 	right, err := b.from(j.Right, beside)
 	if err != nil {
 		return nil, err
+	}
+	lateral := beside.outer == left && b.Of(left.node).Columns.HasAny(plan.ReadsBelow(right.node))
+	if lateral && (j.AsOf || j.Kind == syntax.RightJoin || j.Kind == syntax.FullJoin) {
+		return nil, errorAt(j.Right, "use JOIN or LEFT JOIN", "a LATERAL subquery cannot read the left side of a RIGHT, FULL or ASOF join")
 	}
 	for _, it := range right.items {
 		if it.name != "" && len(left.itemsNamed(syntax.Ident{Name: it.name})) > 0 {
@@ -56,11 +61,11 @@ func (b *Binder) join(j *syntax.Join, c context) (*scope, error) {
 	} else if err := k.merge(j, merged); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return s, b.checkSize(s.node, j)
 }
 
 // combine returns the node of a join.
-func (k *clause) combine(j *syntax.Join, left, right *scope, condition expr.Expr) (plan.Node, error) {
+func (k *clause) combine(j *syntax.Join, left, right *scope, condition expr.Expr) (_ plan.Node, err error) {
 	kind, inputs := joinKinds[j.Kind], []plan.Node{left.node, right.node}
 	if j.AsOf {
 		return k.asOf(j, left, right, condition)
@@ -70,7 +75,7 @@ func (k *clause) combine(j *syntax.Join, left, right *scope, condition expr.Expr
 		if err != nil {
 			return nil, err
 		}
-		return k.filter(joined, condition), k.err
+		return k.filter(joined, condition)
 	}
 	// In an outer join a subquery goes with the side that it reads.
 	for _, s := range k.subqueries {
@@ -78,19 +83,17 @@ func (k *clause) combine(j *syntax.Join, left, right *scope, condition expr.Expr
 		if side == 0 && k.Of(inputs[1]).Columns.HasAny(s.reads()) {
 			return nil, errorAt(s.at, "move it to WHERE", "in an outer join's condition, a subquery can read only one side")
 		}
-		inputs[side] = k.attachSubquery(inputs[side], s, plainValue)
+		if inputs[side], err = k.attachSubquery(inputs[side], s, plainValue); err != nil {
+			return nil, err
+		}
 	}
-	if k.subqueries = nil; plan.ReadsClock(condition) {
+	if plan.ReadsClock(condition) {
 		return nil, errorAt(j.On, "filter that side in a subquery first", "now() cannot be used in an outer join's condition")
 	}
 	if j.Kind == syntax.RightJoin {
 		slices.Reverse(inputs)
 	}
-	joined, err := k.Apply(plan.NewJoin(kind, inputs[0], inputs[1], condition))
-	if k.err != nil {
-		return nil, k.err
-	}
-	return joined, err
+	return k.Apply(plan.NewJoin(kind, inputs[0], inputs[1], condition))
 }
 
 // joinCondition also returns, for each name of a USING, the two columns that it stands for.
@@ -100,13 +103,8 @@ func (k *clause) joinCondition(j *syntax.Join, left, right *scope) (condition ex
 		return condition, nil, err
 	}
 	names := j.Using
-	for _, it := range left.items[:len(left.items)*column.Bit(j.Natural)] {
-		for _, o := range it.columns {
-			name := syntax.Ident{Pos: j.Pos, Name: o.Name}
-			if c, _ := lookUp(right.items, name, false); c != nil && !it.merged[o.Column] {
-				names = append(names, name)
-			}
-		}
+	if j.Natural {
+		names = sharedNames(j.Pos, left, right)
 	}
 	for i, name := range names {
 		var pair [2]Output
@@ -130,8 +128,22 @@ func (k *clause) joinCondition(j *syntax.Join, left, right *scope) (condition ex
 	return condition, merged, nil
 }
 
+// sharedNames returns the names of left's columns that right has too.
+func sharedNames(at syntax.Pos, left, right *scope) (names []syntax.Ident) {
+	for _, it := range left.items {
+		for _, o := range it.columns {
+			name := syntax.Ident{Pos: at, Name: o.Name}
+			// A name that is ambiguous is shared all the same, and is reported when it is resolved.
+			if c, err := lookUp(right.items, name, false); (c != nil || err != nil) && !it.merged[o.Column] {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 // merge makes each pair of a USING one column, which comes before the others.
-func (k *clause) merge(j *syntax.Join, pairs [][2]Output) error {
+func (k *clause) merge(j *syntax.Join, pairs [][2]Output) (err error) {
 	if len(pairs) == 0 {
 		return nil
 	}
@@ -139,7 +151,6 @@ func (k *clause) merge(j *syntax.Join, pairs [][2]Output) error {
 	for _, pair := range pairs {
 		var e expr.Expr = pair[column.Bit(j.Kind == syntax.RightJoin)].Column
 		if j.Kind == syntax.FullJoin {
-			var err error
 			if e, err = k.apply(j, "coalesce", pair[0].Column, pair[1].Column); err != nil {
 				return err
 			}
@@ -149,72 +160,7 @@ func (k *clause) merge(j *syntax.Join, pairs [][2]Output) error {
 			it.merged = it.merged.With(pair[0].Column, pair[1].Column)
 		}
 	}
-	s.node, s.items = k.attach(s.node), append([]*item{shared}, s.items...)
-	return nil
-}
-
-// asOf joins each left row to the one right row that has the same keys and is nearest in the one inequality.
-func (k *clause) asOf(j *syntax.Join, left, right *scope, condition expr.Expr) (plan.Node, error) {
-	join := plan.NewJoin(joinKinds[j.Kind], left.node, right.node, condition)
-	wrong := errorAt(j, "as in ON a.k = b.k AND a.ts >= b.ts", "an ASOF join's condition is equalities and one inequality, each between its two sides")
-	var o plan.Ordering
-	var inequality *expr.Call
-	var own, others expr.Expr // the inequality's left and right sides
-	var descending bool
-	for _, part := range expr.Conjuncts(condition) {
-		c, ok := part.(*expr.Call)
-		if !ok || len(c.Args) != 2 || k.SideOf(join, c.Args[0])*k.SideOf(join, c.Args[1]) != 0 || k.SideOf(join, c.Args[0])+k.SideOf(join, c.Args[1]) != 1 {
-			return nil, wrong
-		}
-		at := column.Bit(k.SideOf(join, c.Args[1]) == 1)
-		switch {
-		case c.Name == "=":
-			o.Partition = append(o.Partition, k.place(c.Args[at]))
-		case inequality == nil && slices.Contains([]string{"<", "<=", ">", ">="}, c.Name):
-			inequality, own, others, descending = c, c.Args[1-at], c.Args[at], (c.Name[0] == '<') == (at == 1)
-		default:
-			return nil, wrong
-		}
-	}
-	if inequality == nil || len(k.subqueries) > 0 {
-		return nil, wrong
-	}
-	value := k.place(others)
-	o.Order, o.Ties = []plan.SortKey{{Column: value, Descending: descending}}, ties(right, false)
-	candidates := plan.Where(k.attach(right.node), plan.MustCall("not", plan.MustCall("is_null", value)))
-	if latest := k.latest(candidates, o, left.node, own, len(inequality.Name) == 1); latest != nil {
-		join.From, join.Momentary = plan.On(left.node, latest), true
-		return join, nil
-	}
-	// Each right row reaches as far as the next one does not.
-	next := plan.WindowFunction{As: k.Columns.New("next "+value.Name, value.Of)}
-	next.WindowFunction = operator.WindowFunction{Kind: operator.Picked, Column: value.Index, Nth: 1, Frame: rowAt(1)}
-	superseded := expr.Replace(inequality, func(e expr.Expr) expr.Expr {
-		if e == others {
-			return next.As
-		}
-		return nil
-	})
-	join.From = plan.On(left.node, &plan.Over{From: plan.On(candidates), Ordering: o, Functions: []plan.WindowFunction{next}})
-	join.Condition, join.Nearest = expr.And(condition, plan.MustCall("not", plan.MustCall("is_true", superseded))), 2*column.Bit(descending)-1
-	return join, nil
-}
-
-// latest returns, if both sides of an ASOF join are streams in the order of its inequality, the relation that has at
-// each instant the right rows that a left row then would match. Otherwise it returns nil.
-func (k *clause) latest(right plan.Node, o plan.Ordering, left plan.Node, own expr.Expr, strict bool) plan.Node {
-	value := o.Order[0].Column
-	ownLag, known := k.Of(left).LagOf(own)
-	lag, wait := k.Of(right).Lags[value], ownLag.Min+int64(column.Bit(strict))
-	if !known || !k.Of(left).Stream() || ownLag != plan.Exactly(ownLag.Min) || lag != plan.Exactly(lag.Min) || o.Order[0].Descending || wait < lag.Min {
-		return nil
-	}
-	if wait > lag.Min {
-		right = &plan.Lifetime{From: plan.On(right), Since: []plan.Bound{{Column: value, Offset: wait}}, Clock: k.context.clock}
-	}
-	o.Order, o.Ties = []plan.SortKey{{Column: value, Descending: true}}, slices.Clone(o.Ties)
-	for i := range o.Ties {
-		o.Ties[i].Descending = true
-	}
-	return &plan.Top{From: plan.On(right), Ordering: o, Limit: 1}
+	s.items = append([]*item{shared}, s.items...)
+	s.node, err = k.attach(s.node)
+	return err
 }

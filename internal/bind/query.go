@@ -1,12 +1,27 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/weir-dsms/weir/internal/plan"
 	"github.com/weir-dsms/weir/internal/syntax"
 )
 
-// maxBlocks bounds a query once its views have been written out, which can make it exponentially larger.
-const maxBlocks = 5000
+// Views, subqueries and aliases are written out for each use, which can make a query exponentially larger than its
+// text. These bound its SELECTs, the nodes of its plan, and the terms behind one alias.
+const (
+	maxBlocks = 5000
+	maxNodes  = 20000
+	maxTerms  = 5000
+)
+
+// checkSize refuses a plan that has grown past maxNodes.
+func (b *Binder) checkSize(n plan.Node, at syntax.Node) error {
+	if b.Of(n).Nodes > maxNodes {
+		return errorAt(at, "write some of them as joins", "with its subqueries written out, the query has more than %d steps", maxNodes)
+	}
+	return nil
+}
 
 // query binds q on a clock of its own.
 func (b *Binder) query(q *syntax.Query, c context) (r *Relation, err error) {
@@ -14,7 +29,10 @@ func (b *Binder) query(q *syntax.Query, c context) (r *Relation, err error) {
 		return nil, errorAt(q, "", "with its views written out, the query has more than %d parts, which is the most", maxBlocks)
 	}
 	c.clock = &plan.Clock{}
-	for _, definition := range q.With {
+	for i, definition := range q.With {
+		if slices.ContainsFunc(q.With[:i], func(d *syntax.CTE) bool { return definition.Name.Matches(d.Name.Name) }) {
+			return nil, errorAt(definition.Name, "", "WITH defines %q twice", definition.Name.Name)
+		}
 		c.ctes = &cte{definition, c}
 	}
 	if body, ok := q.Body.(*syntax.Select); ok {
@@ -56,7 +74,8 @@ func (b *Binder) body(body syntax.QueryBody, c context) (*Relation, error) {
 
 func (b *Binder) emitEvery(r *Relation, size syntax.Expr) (*Relation, error) {
 	if r.Converted {
-		return nil, errorAt(size, "put it inside the parentheses, as in RSTREAM(SELECT ... EMIT EVERY 1 MINUTE)", "EMIT EVERY applies to a relation, but this is a stream already")
+		return nil, errorAt(size, "put it inside the parentheses, as in RSTREAM(SELECT ... EMIT EVERY 1 MINUTE)",
+			"EMIT EVERY applies to a relation, but this is a stream already")
 	}
 	if err := b.needStream(r, size, "EMIT EVERY"); err != nil {
 		return nil, err

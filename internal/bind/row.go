@@ -12,13 +12,15 @@ func isRow(e syntax.Expr) bool {
 	return is
 }
 
-// row binds the items of a row, or a single value.
-func (k *clause) row(e syntax.Expr) ([]expr.Expr, error) {
+// rowItems returns the items of a row, or a single value.
+func rowItems(e syntax.Expr) []syntax.Expr {
 	if r, ok := e.(*syntax.Row); ok {
-		return k.exprs(r.Items)
+		return r.Items
 	}
-	return k.exprs([]syntax.Expr{e})
+	return []syntax.Expr{e}
 }
+
+func (k *clause) row(e syntax.Expr) ([]expr.Expr, error) { return k.exprs(rowItems(e)) }
 
 // compareRows binds a comparison, or an IN list, whose left side is a row.
 func (k *clause) compareRows(c *syntax.Call) (expr.Expr, error) {

@@ -25,6 +25,8 @@ type scope struct {
 	items     []*item
 	timeOrder []plan.Column
 	outer     *scope
+	// aggregates has the results of this query's aggregates that its subqueries read.
+	aggregates plan.Set
 }
 
 // An item is one named source in a FROM clause.
@@ -81,7 +83,7 @@ func (s *scope) itemsNamed(name syntax.Ident) []*item {
 // isOuter reports whether a column belongs to a query around this one.
 func (s *scope) isOuter(b *Binder, c plan.Column) bool {
 	for outer := s.outer; outer != nil; outer = outer.outer {
-		if b.Of(outer.node).Columns[c] {
+		if b.Of(outer.node).Columns[c] || outer.aggregates[c] {
 			return true
 		}
 	}
@@ -125,7 +127,7 @@ func (b *Binder) lookUp(s *scope, name *syntax.Name) (expr.Expr, error) {
 		return c, nil
 	}
 	from := b.origins[c]
-	if from.path != nil && from.scan.Source.Extensible && from.scan.Columns != nil && (c.Of == column.JSON || from.scan.Source.Unseen(from.path)) {
+	if from.attached() && from.scan.Source.Extensible && (c.Of == column.JSON || from.scan.Source.Unseen(from.path)) {
 		path := slices.Clone(from.path)
 		for _, key := range keys {
 			known := from.scan.Source.Keys(path)
@@ -159,7 +161,8 @@ func (b *Binder) scanColumn(scan *plan.Scan, path []string) plan.Column {
 func (b *Binder) addField(scan *plan.Scan, path []string) plan.Column {
 	field := scan.Source.Field(path...)
 	c := b.Columns.New(strings.Join(path, "."), field.Type)
-	scan.Columns, b.origins[c] = append(scan.Columns, plan.ScanColumn{Column: ingest.Column{Field: field}, As: c}), origin{scan, path}
+	scan.Columns = append(scan.Columns, plan.ScanColumn{Column: ingest.Column{Field: field}, As: c})
+	b.origins[c] = origin{scan, path}
 	return c
 }
 
@@ -191,6 +194,10 @@ func (b *Binder) unseen(s *scope, name *syntax.Name) (plan.Column, []syntax.Iden
 		}
 	}
 	missing := parts[0]
+	if _, near := suggest.Nearest(missing.Name, known); len(open) != 1 && len(parts) > 1 && (!near || len(missing.Name) < 3) {
+		return nil, nil, errorAt(missing, "a file needs an alias, as in FROM 'a.csv' a, and a subquery needs LATERAL to see those before it",
+			"there is no table or column %q here", missing.Name)
+	}
 	if len(open) != 1 {
 		return nil, nil, errorAt(missing, missingHint(missing, known), "there is no column %q", missing.Name)
 	}
@@ -206,6 +213,9 @@ func missingHint(name syntax.Ident, known []string) string {
 	}
 	if strings.EqualFold(name.Name, timeName) {
 		return "only the rows of a stream have a time; select it where the stream is read"
+	}
+	if strings.EqualFold(name.Name, "window_time") && slices.Contains(known, "window_end") {
+		return "a window's rows are stamped with window_end"
 	}
 	return suggest.Hint(name.Name, known)
 }

@@ -34,11 +34,6 @@ type selected struct {
 	expr expr.Expr
 }
 
-type ordering struct {
-	expr expr.Expr
-	*syntax.OrderItem
-}
-
 func (b *Binder) selectBlock(body *syntax.Select, q *syntax.Query, c context) (*Relation, error) {
 	s, err := b.from(body.From, c)
 	if err != nil {
@@ -56,32 +51,15 @@ func (b *Binder) where(s *scope, condition syntax.Expr, c context) error {
 	k := b.newClause(s, c, "WHERE")
 	bound, err := k.condition(condition)
 	if err == nil {
-		s.node = k.filter(s.node, bound)
+		s.node, err = k.filter(s.node, bound)
 	}
 	return err
-}
-
-// orderResult applies ORDER BY and LIMIT to a query that is not a plain SELECT.
-func (b *Binder) orderResult(r *Relation, q *syntax.Query, c context) (*Relation, error) {
-	if q.OrderBy == nil && q.Limit == nil && q.Offset == nil {
-		return r, nil
-	}
-	s := &scope{node: r.Node, items: []*item{{columns: r.Columns}}, timeOrder: r.timeOrder, outer: c.outer}
-	if r.Converted {
-		instant := b.Columns.New(timeName, b.timeType)
-		s.node, s.items[0].hidden = plan.Extend(s.node, plan.Def{As: instant, Expr: b.instant()}), []Output{{timeName, instant}}
-	}
-	ordered, err := b.project(s, &syntax.Select{Items: []*syntax.SelectItem{{Expr: &syntax.Star{}}}}, q, c)
-	if err == nil {
-		ordered.Converted = r.Converted && b.Of(ordered.Node).Stream()
-	}
-	return ordered, err
 }
 
 // project binds all of a SELECT that comes after WHERE.
 func (b *Binder) project(s *scope, body *syntax.Select, q *syntax.Query, c context) (*Relation, error) {
 	k := &block{Select: body, before: b.newClause(s, c, "an aggregate or GROUP BY"), after: b.newClause(s, c, "")}
-	k.after.block = k
+	k.after.block, k.after.unnests = k, true
 	var having, qualify expr.Expr
 	var order, distinctOn []ordering
 	steps := []func() error{
@@ -104,16 +82,24 @@ func (b *Binder) project(s *scope, body *syntax.Select, q *syntax.Query, c conte
 			return nil, err
 		}
 	}
-	if err := k.attachAnalytics(r, having); err != nil {
+	var err error
+	if r.Node, err = k.after.filter(r.Node, having); err != nil {
 		return nil, err
 	}
-	r.Node = k.after.filter(r.Node, qualify)
+	if err := k.attachAnalytics(r); err != nil {
+		return nil, err
+	}
+	if r.Node, err = k.after.filter(r.Node, qualify); err != nil {
+		return nil, err
+	}
 	for _, item := range k.items {
 		r.Columns = append(r.Columns, Output{item.name, k.after.place(item.expr)})
 	}
 	r.Order = k.after.sortKeys(order)
 	partition := plan.Sorted(k.after.sortKeys(distinctOn))
-	r.Node = k.after.attach(r.Node)
+	if r.Node, err = k.after.attach(r.Node); err != nil {
+		return nil, err
+	}
 	if err := k.distinct(r, order, partition); err != nil {
 		return nil, err
 	}
@@ -212,7 +198,7 @@ func (k *block) positioned(e syntax.Expr) (*selected, error) {
 
 func (k *block) bindHaving() (expr.Expr, error) {
 	having, err := k.optionalCondition(k.Having)
-	if slices.ContainsFunc(k.analytics, func(a *analytic) bool { return slices.Contains(plan.Reads(having), a.As) }) {
+	if err == nil && k.needsOver(having) {
 		return nil, errorAt(k.Having, "use QUALIFY", "OVER cannot be used in HAVING")
 	}
 	return having, err
@@ -223,49 +209,6 @@ func (k *block) optionalCondition(e syntax.Expr) (expr.Expr, error) {
 		return nil, nil
 	}
 	return k.after.condition(e)
-}
-
-func unordered(exprs []syntax.Expr) (items []*syntax.OrderItem) {
-	for _, e := range exprs {
-		items = append(items, &syntax.OrderItem{Pos: e.Span(), Expr: e})
-	}
-	return items
-}
-
-// bindOrder prefers the names of the select list to those of FROM.
-func (k *block) bindOrder(items []*syntax.OrderItem) (order []ordering, err error) {
-	for _, item := range items {
-		chosen, err := k.positioned(item.Expr)
-		if err != nil {
-			return nil, err
-		}
-		if name, ok := item.Expr.(*syntax.Name); ok && len(name.Parts) == 1 {
-			for i, s := range k.items {
-				if !name.Parts[0].Matches(s.name) {
-					continue
-				}
-				if chosen != nil && !expr.Equal(chosen.expr, s.expr) {
-					return nil, errorAt(name, "use its position, or give it an alias", "the name %q is ambiguous", name)
-				}
-				chosen = &k.items[i]
-			}
-		}
-		o := ordering{OrderItem: item}
-		if chosen != nil {
-			o.expr = chosen.expr
-		} else if o.expr, err = k.after.bind(item.Expr); err != nil {
-			return nil, err
-		}
-		order = append(order, o)
-	}
-	return order, nil
-}
-
-func (k *clause) sortKeys(order []ordering) (keys []plan.SortKey) {
-	for _, o := range order {
-		keys = append(keys, plan.SortKey{Column: k.place(o.expr), Descending: o.Desc, NullsFirst: o.NullsFirst})
-	}
-	return keys
 }
 
 func (k *block) distinct(r *Relation, order []ordering, on []plan.Column) error {

@@ -12,21 +12,15 @@ import (
 )
 
 func (b *Binder) setOperation(op *syntax.SetOp, c context) (*Relation, error) {
-	// A chain of UNIONs is one node, however long it is.
-	bodies := []syntax.QueryBody{op.Right}
-	first := op.Left
-	for left, ok := first.(*syntax.SetOp); ok && op.Kind == syntax.Union && left.Kind == op.Kind && left.All == op.All; left, ok = first.(*syntax.SetOp) {
-		bodies, first = append(bodies, left.Right), left.Left
-	}
-	bodies = append(bodies, first)
 	var parts []*Relation
-	for i := len(bodies) - 1; i >= 0; i-- {
-		part, err := b.body(bodies[i], c)
+	for _, body := range operands(op) {
+		part, err := b.body(body, c)
 		if err != nil {
 			return nil, err
 		}
 		if parts = append(parts, part); len(part.Columns) != len(parts[0].Columns) {
-			return nil, errorAt(bodies[i], "", "this side of %s has %s, but the first has %d", op.Kind, plural(len(part.Columns), "column"), len(parts[0].Columns))
+			return nil, errorAt(body, "", "this side of %s has %s, but the first has %d",
+				op.Kind, plural(len(part.Columns), "column"), len(parts[0].Columns))
 		}
 	}
 	if err := b.unifyTypes(op, parts); err != nil {
@@ -54,6 +48,14 @@ func (b *Binder) setOperation(op *syntax.SetOp, c context) (*Relation, error) {
 	return r, nil
 }
 
+// operands returns the two sides of op, or all the parts of a chain of UNIONs, which is one node however long it is.
+func operands(op *syntax.SetOp) []syntax.QueryBody {
+	if left, ok := op.Left.(*syntax.SetOp); ok && op.Kind == syntax.Union && left.Kind == op.Kind && left.All == op.All {
+		return append(operands(left), op.Right)
+	}
+	return []syntax.QueryBody{op.Left, op.Right}
+}
+
 // unifyTypes casts the columns in each place to the type that they have in common.
 func (b *Binder) unifyTypes(op *syntax.SetOp, parts []*Relation) error {
 	for i, first := range parts[0].Columns {
@@ -70,7 +72,7 @@ func (b *Binder) unifyTypes(op *syntax.SetOp, parts []*Relation) error {
 			}
 		}
 		if err != nil {
-			return b.typeError(op, fmt.Errorf("in column %s of %s, %v", first.Name, op.Kind, err), values...)
+			return b.typeError(op, fmt.Errorf("in column %s of %s, %s", first.Name, op.Kind, err.Error()), values...)
 		}
 	}
 	return nil
@@ -91,8 +93,9 @@ func literalOr(n plan.Node, c plan.Column) expr.Expr {
 
 func (b *Binder) union(parts []*Relation) *Relation {
 	u, r := &plan.Union{}, &Relation{}
-	for _, o := range parts[0].Columns {
+	for i, o := range parts[0].Columns {
 		r.Columns = append(r.Columns, Output{o.Name, b.Columns.New(o.Name, o.Column.Of)})
+		b.inheritElements(r.Columns[i].Column, o.Column)
 	}
 	var inputs []plan.Node
 	for _, part := range parts {
@@ -119,43 +122,9 @@ func (b *Binder) countedDifference(kind syntax.SetOpKind, parts []*Relation) *Re
 		{Call: left, As: b.Columns.New("left copies", column.Int), Text: "left copies"},
 	}
 	combine := map[syntax.SetOpKind]string{syntax.Except: "-", syntax.Intersect: "least"}[kind]
-	copies := plan.Def{As: b.Columns.New("copies", column.Int), Expr: plan.MustCall(combine, calls[1].As, plan.MustCall("-", calls[0].As, calls[1].As))}
+	right := plan.MustCall("-", calls[0].As, calls[1].As)
+	copies := plan.Def{As: b.Columns.New("copies", column.Int), Expr: plan.MustCall(combine, calls[1].As, right)}
 	counted := plan.Extend(&plan.Aggregate{From: plan.On(r.Node), Keys: r.Visible(), Calls: calls}, copies)
 	r.Node = &plan.Repeat{From: plan.On(plan.Where(counted, plan.MustCall(">", copies.As, expr.Word(column.Int, 0)))), Times: copies.As}
 	return r
-}
-
-func (b *Binder) values(v *syntax.Values, _ context) (*Relation, error) {
-	cells := make([][]expr.Expr, len(v.Rows[0].Items))
-	for _, row := range v.Rows {
-		for i, item := range row.Items {
-			e, err := Constant(item)
-			if err != nil {
-				return nil, err
-			}
-			cells[i] = append(cells[i], e)
-		}
-	}
-	r, rows := &Relation{}, &column.Batch{Time: make([]column.Time, len(v.Rows))}
-	for i, values := range cells {
-		common, err := expr.Common(values...)
-		if err != nil {
-			return nil, located(v, err)
-		}
-		vector := column.Vector{Type: common}
-		for row, e := range values {
-			if e, err = expr.Cast(e, common); err != nil {
-				return nil, located(v.Rows[row].Items[i], err)
-			}
-			cols, failures := expr.Compile(e).Eval(&column.Batch{Time: []column.Time{0}})
-			if len(failures) > 0 {
-				return nil, located(v.Rows[row].Items[i], failures[0].Err)
-			}
-			vector.Append(&cols[0])
-		}
-		name := fmt.Sprintf("column%d", i+1)
-		rows.Cols, r.Columns = append(rows.Cols, vector), append(r.Columns, Output{name, b.Columns.New(name, common)})
-	}
-	r.Node = &plan.Values{Columns: r.Visible(), Rows: rows}
-	return r, nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/plan"
-	"github.com/weir-dsms/weir/internal/source"
 	"github.com/weir-dsms/weir/internal/syntax"
 	"github.com/weir-dsms/weir/internal/value"
 )
@@ -42,7 +41,8 @@ func (b *Binder) windowTable(w *syntax.WindowTable, it *item, c context) (*Relat
 	columns := slices.DeleteFunc(slices.Clone(input.columns), func(o Output) bool { return o.Name == start.Name || o.Name == end.Name })
 	it.name, it.scan = input.name, input.scan
 	it.hidden = slices.DeleteFunc(slices.Clone(input.hidden), func(o Output) bool { return o.Name == timeName })
-	return &Relation{Node: s.node, Columns: append(columns, Output{start.Name, start}, Output{end.Name, end}), Clock: c.clock, timeOrder: s.timeOrder}, err
+	columns = append(columns, Output{start.Name, start}, Output{end.Name, end})
+	return &Relation{Node: s.node, Columns: columns, Clock: c.clock, timeOrder: s.timeOrder}, err
 }
 
 // timeArgument checks the column that a window function names as time, and returns how far behind the instant it is.
@@ -53,26 +53,34 @@ func (b *Binder) timeArgument(s *scope, w *syntax.WindowTable) (column.Time, err
 	}
 	named, _ := e.(plan.Column)
 	from, p := b.origins[named], b.Of(s.node)
-	if from.path != nil && from.scan.Columns != nil {
-		// A source that was not told its time takes the query's word for it.
-		read := from.scan.Source
-		if t := b.timings[read]; t != nil && t.Clock == source.ByColumn && slices.Equal(t.Field.Path, from.path) {
-			if from.scan == s.items[0].scan || p.Lags[named] == plan.Exactly(0) || named.Of != b.timeType && onlyFilters(s.node) {
-				return 0, b.timeProblem(read, w.Time)
-			}
-		} else if t != nil && read.Time == "" && b.hints[read] == nil {
-			b.hints[read] = from.path
-			return 0, ErrRebind
-		}
-	}
-	if !p.Stream() || w.Input.Window != nil {
-		return 0, b.notAStream(s, w.Input)
-	}
 	lag := p.Lags[named]
-	if !lag.Fixes || lag.Min != lag.Max || lag.Min < 0 {
+	switch {
+	case b.adoptTime(from):
+		return 0, ErrRebind
+	case w.Input.Window != nil:
+		return 0, errorAt(w.Input.Window, "", "%s makes its own windows, so its stream takes none", w.Kind)
+	case from.attached() && b.isTime(from) && (from.scan == s.items[0].scan || lag == plan.Exactly(0) || onlyFilters(s.node)):
+		// An epoch number has no lag, not being of the instant's type, but it is the time while nothing delays its rows.
+		return 0, b.timeProblem(from.scan.Source, w.Time)
+	case !p.Stream():
+		return 0, b.notAStream(s, w.Input)
+	case !lag.Exact() || lag.Min < 0:
 		return 0, errorAt(w.Time, "name the stream's time column, or _time", "%s is not the time of these rows", w.Time)
 	}
 	return lag.Min, nil
+}
+
+// adoptTime makes a column the time of a source that was not told its own, and reports whether that is a change.
+func (b *Binder) adoptTime(from origin) bool {
+	if !from.attached() || b.isTime(from) {
+		return false
+	}
+	s := from.scan.Source
+	if b.timings[s] == nil || s.Time != "" || b.hints[s] != nil {
+		return false
+	}
+	b.hints[s] = from.path
+	return true
 }
 
 func onlyFilters(n plan.Node) bool {
@@ -84,12 +92,14 @@ func onlyFilters(n plan.Node) bool {
 	return is
 }
 
-func (b *Binder) session(s *scope, w *syntax.WindowTable, n *plan.Session, c context) error {
+func (b *Binder) session(s *scope, w *syntax.WindowTable, n *plan.Session, c context) (err error) {
 	k := b.newClause(s, c, "PARTITION BY")
-	partition, err := k.keys(w.PartitionBy)
+	if n.Partition, err = k.keys(w.PartitionBy); err != nil {
+		return err
+	}
 	c.clock.Outlast(func(last column.Time) column.Time { return last + n.Gap })
-	n.Partition = partition
-	s.node = plan.With(n, k.attach(s.node))
+	input, err := k.attach(s.node)
+	s.node = plan.With(n, input)
 	return err
 }
 
@@ -108,7 +118,8 @@ func (b *Binder) hop(s *scope, w *syntax.WindowTable, size, lag column.Time, end
 	}
 	clock.Outlast(func(last column.Time) column.Time { return period.Expiry(last-lag, size) })
 	window := &plan.Range{From: plan.On(s.node), Size: size, Clock: clock}
-	report := &plan.Report{From: plan.On(&plan.Every{From: plan.On(window), Period: period, Clock: clock}), Periods: []plan.Period{period}, Clock: clock}
+	sliding := &plan.Every{From: plan.On(window), Period: period, Clock: clock}
+	report := &plan.Report{From: plan.On(sliding), Periods: []plan.Period{period}, Clock: clock}
 	length := func(ticks column.Time) expr.Expr {
 		if b.timeType == column.Timestamp {
 			return expr.Word(column.Interval, ticks)
@@ -140,5 +151,6 @@ func (b *Binder) zone(e syntax.Expr) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, errorAt(e, "write one such as 'Europe/Berlin', for a stream whose time is a TIMESTAMP", "%s is not a time zone here", e.Span().Text())
+	return nil, errorAt(e, "write one such as 'Europe/Berlin', for a stream whose time is a TIMESTAMP",
+		"%s is not a time zone here", e.Span().Text())
 }

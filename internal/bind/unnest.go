@@ -1,40 +1,13 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/plan"
 	"github.com/weir-dsms/weir/internal/syntax"
 )
-
-// looseTypes are tried in turn for a value that is taken out of JSON and whose type nothing has inferred, until the
-// query makes sense. So an element can be compared with a text, summed, or have its own fields read.
-var looseTypes = []column.Type{column.Text, column.Float, column.JSON, column.Bool}
-
-// loosely returns a JSON value as the type that is being tried for it. Values with the same name get the same type.
-func (b *Binder) loosely(name string, e expr.Expr) expr.Expr {
-	if t := looseTypes[b.looseness[name]]; t == column.Text {
-		e = plan.MustCall("#>>", e, expr.String("{}"))
-	} else {
-		e, _ = expr.Cast(e, t) // JSON casts to each of them
-	}
-	b.loose[e] = name
-	return e
-}
-
-// tighten moves on to the next type for the first loose value in operands that has one, and reports whether any had.
-func (b *Binder) tighten(operands []expr.Expr) (moved bool) {
-	for _, operand := range operands {
-		expr.Walk(operand, func(e expr.Expr) bool {
-			if name, ok := b.loose[e]; ok && !moved && b.looseness[name]+1 < len(looseTypes) {
-				b.looseness[name]++
-				moved = true
-			}
-			return !moved
-		})
-	}
-	return moved
-}
 
 // element binds the argument of an UNNEST, and returns it with a column for its elements.
 func (k *clause) element(argument syntax.Expr) (array expr.Expr, element plan.Column, err error) {
@@ -43,7 +16,11 @@ func (k *clause) element(argument syntax.Expr) (array expr.Expr, element plan.Co
 		return nil, nil, err
 	}
 	if array, err = expr.Coerce(operand, column.JSON); err != nil {
-		return nil, nil, k.typeError(argument, &expr.Error{Message: "UNNEST takes a JSON array, but this is " + operand.Type().String(), Hint: "string_to_array(s, ',') makes one"}, operand)
+		err = &expr.Error{
+			Message: "UNNEST takes a JSON array, but this is " + operand.Type().String(),
+			Hint:    "string_to_array(s, ',') makes one",
+		}
+		return nil, nil, k.typeError(argument, err, operand)
 	}
 	name := "unnest(" + array.String() + ")"
 	element = k.Columns.New(name, looseTypes[k.looseness[name]])
@@ -52,21 +29,33 @@ func (k *clause) element(argument syntax.Expr) (array expr.Expr, element plan.Co
 }
 
 func (k *clause) unnest(n plan.Node, array expr.Expr, element, number plan.Column, outer bool) plan.Node {
-	u := &plan.Unnest{Array: k.Columns.New(array.String(), column.JSON), Element: k.Columns.New(element.Name, column.JSON), Number: number, Outer: outer}
+	u := &plan.Unnest{Number: number, Outer: outer}
+	u.Array, u.Element = k.Columns.New(array.String(), column.JSON), k.Columns.New(element.Name, column.JSON)
 	n = plan.With(u, plan.Extend(n, plan.Def{As: u.Array, Expr: array}))
 	return plan.Extend(n, plan.Def{As: element, Expr: k.loosely(element.Name, u.Element)})
 }
 
 // selectUnnest binds unnest(x) in a select list.
 func (k *clause) selectUnnest(c *syntax.Call) (expr.Expr, error) {
-	if k.block == nil || len(c.Args) != 1 {
+	if !k.unnests || len(c.Args) != 1 {
 		return nil, errorAt(c, "as in FROM events, UNNEST(tags) AS tag", "UNNEST takes one array, in FROM or in the select list")
 	}
 	array, element, err := k.element(c.Args[0])
 	if err != nil {
 		return nil, err
 	}
-	k.subqueries = append(k.subqueries, &subquery{at: c, array: array, result: element})
+	// PostgreSQL walks the arrays of one select list side by side, so each element of one must not meet all of another's.
+	within, _ := k.needs(array)
+	for _, s := range k.subqueries {
+		if expr.Equal(s.array, array) {
+			return s.gives[0], nil
+		}
+		if s.array != nil && !slices.Contains(within, s) {
+			return nil, errorAt(c, "put them in FROM, and use WITH ORDINALITY to pair their elements",
+				"a select list can unnest only one array")
+		}
+	}
+	k.subqueries = append(k.subqueries, &subquery{at: c, array: array, gives: []plan.Column{element}})
 	return element, nil
 }
 
@@ -87,7 +76,10 @@ func (b *Binder) joinUnnest(s *scope, j *syntax.Join, ref *syntax.TableRef, u *s
 	}
 	outer := j != nil && j.Kind == syntax.LeftJoin
 	it.columns, s.items = r.Columns, append(s.items, it)
-	if s.node = k.unnest(k.attach(s.node), array, element, number, outer); j == nil || j.Kind == syntax.CrossJoin {
+	if s.node, err = k.attach(s.node); err != nil {
+		return err
+	}
+	if s.node = k.unnest(s.node, array, element, number, outer); j == nil || j.Kind == syntax.CrossJoin {
 		return nil
 	}
 	if literal, ok := j.On.(*syntax.Literal); ok && literal.Value == "true" && (outer || j.Kind == syntax.InnerJoin) {
@@ -97,29 +89,4 @@ func (b *Binder) joinUnnest(s *scope, j *syntax.Join, ref *syntax.TableRef, u *s
 		return errorAt(j, "", "UNNEST is joined with a comma, with JOIN ... ON, or with LEFT JOIN ... ON true")
 	}
 	return b.where(s, j.On, c)
-}
-
-// sample keeps about the given percentage of a source's rows. Which ones depends only on the rows, so a rerun agrees.
-func (b *Binder) sample(s *scope, percentage syntax.Expr) error {
-	share, err := Constant(percentage)
-	if err == nil {
-		share, err = expr.Coerce(share, column.Float)
-	}
-	v, ok := expr.Constant(share)
-	if err != nil || !ok || v.IsNull(0) || !(v.Floats()[0] >= 0 && v.Floats()[0] <= 100) {
-		return errorAt(percentage, "", "a sample is a percentage from 0 to 100")
-	}
-	identity := []expr.Expr{expr.Bool(true)}
-	for _, key := range ties(s, false) {
-		identity = append(identity, key.Column)
-	}
-	if it := s.items[0]; it.scan == nil {
-		for _, o := range append(it.hidden, it.columns...) {
-			identity = append(identity, o.Column)
-		}
-	}
-	const resolution = 1 << 32
-	drawn := plan.MustCall("&", plan.MustCall("hash", identity...), expr.Word(column.Int, resolution-1))
-	s.node = plan.Where(s.node, plan.MustCall("<", drawn, expr.Word(column.Int, int64(v.Floats()[0]/100*resolution))))
-	return nil
 }

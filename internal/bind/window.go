@@ -97,10 +97,10 @@ func (b *Binder) rowsWindow(s *scope, w *syntax.Window, c context) (err error) {
 	if rows.Partition, err = k.keys(w.PartitionBy); err != nil {
 		return err
 	}
-	if s.node = k.attach(s.node); rows.Size > 0 || rows.Slide > 1 {
+	if s.node, err = k.attach(s.node); err == nil && (rows.Size > 0 || rows.Slide > 1) {
 		s.node = plan.With(rows, s.node)
 	}
-	return nil
+	return err
 }
 
 // waitForNothing makes a source's rows enter as they arrive.

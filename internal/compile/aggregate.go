@@ -127,7 +127,7 @@ func (c *compiler) withinInstants(n *plan.Aggregate, g grouping, d demand) *flow
 // summedSessions builds an aggregate of whole sessions that keeps none of their rows, or returns nil if n is not one.
 func (c *compiler) summedSessions(n *plan.Aggregate, g grouping, d demand) *flow {
 	s := n.WholeSessions()
-	if s == nil || g.holistic() || !plan.SetOf(s.Partition...).With(s.Start, s.End).HasAll(g.keys) {
+	if s == nil || n.FiltersSessions() || g.holistic() || !plan.SetOf(s.Partition...).With(s.Start, s.End).HasAll(g.keys) {
 		return nil
 	}
 	g.keys = s.Partition

@@ -28,7 +28,8 @@ func (a *Analysis) Apply(j *Join) (Node, error) {
 			})
 			right, conditions = Where(f.Input(), plain...), append(conditions, correlated...)
 		} else if computes && j.Kind >= operator.Semi && !ReadsClock(Exprs(computed.Defs)...) {
-			right, conditions = computed.Input(), []expr.Expr{Substitute(expr.And(conditions...), Defined(computed.Defs), Exprs(computed.Defs))}
+			inlined := Substitute(expr.And(conditions...), Defined(computed.Defs), Exprs(computed.Defs))
+			right, conditions = computed.Input(), []expr.Expr{inlined}
 		} else {
 			break
 		}
@@ -139,8 +140,21 @@ func (c *correlation) newCopies() (copies []Column) {
 
 // domain returns the distinct values of the outer columns.
 func (c *correlation) domain() (Node, []Column) {
-	copies := c.newCopies()
-	return &Union{From: On(&Aggregate{From: On(c.left), Keys: c.outer}), Columns: copies, Sources: [][]Column{c.outer}}, copies
+	copies, distinct := c.newCopies(), &Aggregate{From: On(c.holder(c.left)), Keys: c.outer}
+	return &Union{From: On(distinct), Columns: copies, Sources: [][]Column{c.outer}}, copies
+}
+
+// holder returns the lowest part of n that has the same values in the outer columns. It leaves out the subqueries
+// that were joined to n before this one, or else each would double the plan.
+func (c *correlation) holder(n Node) Node {
+	_, keepsRows := n.(*Compute)
+	if j, ok := n.(*Join); ok {
+		keepsRows = j.Kind == operator.LeftOuter || j.Kind == operator.Mark || j.Condition == nil && HasOneRow(j.Inputs()[1])
+	}
+	if keepsRows && c.Of(n.Inputs()[0]).Columns.HasAll(c.outer) {
+		return c.holder(n.Inputs()[0])
+	}
+	return n
 }
 
 func allSame(a, b []Column) (conditions []expr.Expr) {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 )
@@ -35,7 +37,9 @@ func (s *Sum) add(e expr.Expr, sign int64) {
 		}
 	}
 	c, ok := e.(*expr.Call)
-	if !ok || c.Name != "+" && c.Name != "-" || len(c.Args) != 2 || !countsTicks(c.Args[0]) || !countsTicks(c.Args[1]) || expr.Check(c.Args[1]) != nil || expr.Check(c.Args[0]) != nil {
+	// Check refuses an interval with months, which is no fixed number of ticks.
+	opaque := func(e expr.Expr) bool { return !countsTicks(e) || expr.Check(e) != nil }
+	if !ok || c.Name != "+" && c.Name != "-" || len(c.Args) != 2 || slices.ContainsFunc(c.Args, opaque) {
 		s.Terms = append(s.Terms, Term{e, sign})
 		return
 	}

@@ -6,7 +6,6 @@
 package plan
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/weir-dsms/weir/internal/aggregate"
@@ -16,9 +15,6 @@ import (
 	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/source"
 )
-
-// A Column is a reference to a column by its number, which is its Index.
-type Column = *expr.Column
 
 // A Node is a pointer to one of this package's node types. Once a query is bound its nodes do not change.
 type Node interface {
@@ -39,15 +35,6 @@ func (f *From) Inputs() []Node { return f.inputs }
 func (f *From) Input() Node { return f.inputs[0] }
 
 func (f *From) setInputs(inputs []Node) { f.inputs = inputs }
-
-// With returns a copy of n that has other inputs.
-func With(n Node, inputs ...Node) Node {
-	copied := reflect.New(reflect.TypeOf(n).Elem())
-	copied.Elem().Set(reflect.ValueOf(n).Elem())
-	n = copied.Interface().(Node)
-	n.setInputs(inputs)
-	return n
-}
 
 // Scan reads a stream or a table.
 type Scan struct {
@@ -253,25 +240,4 @@ type Unnest struct {
 type SortKey struct {
 	Column                 Column
 	Descending, NullsFirst bool
-}
-
-// Columns hands out the columns of a plan.
-type Columns struct{ all []Column }
-
-// New returns a column with a new number.
-func (c *Columns) New(name string, of column.Type) Column {
-	c.all = append(c.all, &expr.Column{Index: len(c.all), Name: name, Of: of})
-	return c.all[len(c.all)-1]
-}
-
-// Numbered returns the column with the given number.
-func (c *Columns) Numbered(number int) Column { return c.all[number] }
-
-// All returns the columns with the given numbers.
-func (c *Columns) All(numbers []int) []Column {
-	columns := make([]Column, len(numbers))
-	for i, number := range numbers {
-		columns[i] = c.all[number]
-	}
-	return columns
 }

@@ -2,9 +2,12 @@ package plan
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/value"
 )
 
 // While returns the rows of n for as long as they satisfy a condition that may compare now() with their columns.
@@ -12,60 +15,130 @@ import (
 func (a *Analysis) While(n Node, condition expr.Expr, clock *Clock) Node {
 	timed, plain := split(expr.Conjuncts(condition), func(e expr.Expr) bool { return ReadsClock(e) })
 	// What reads an outer query stays above the window.
-	plain, correlated := split(plain, func(e expr.Expr) bool { return a.Of(n).Columns.HasAll(Reads(e)) })
+	plain, above := split(plain, func(e expr.Expr) bool { return a.Of(n).Columns.HasAll(Reads(e)) })
 	n = Where(n, plain...)
 	life := &Lifetime{Clock: clock}
 	var defs []Def
-	_, rest := split(timed, func(e expr.Expr) bool {
-		sums := AtLeastZero(e)
-		for _, s := range sums {
-			// The sum is (now - other) * sign + constant.
-			at := slices.IndexFunc(s.Terms, func(t Term) bool { _, is := t.Expr.(*expr.Instant); return is })
-			other := otherTerms(s, at)
-			if other == nil {
-				return false
-			}
-			c, ok := other.(Column)
+	for _, comparison := range timed {
+		ends := endsOf(comparison)
+		if ends == nil {
+			above = append(above, comparison)
+		}
+		for _, end := range ends {
+			c, ok := end.at.(Column)
 			if !ok || !a.Of(n).Columns[c] {
-				c = a.Columns.New(other.String(), other.Type())
-				defs = append(defs, Def{As: c, Expr: other})
+				c = a.Columns.New(end.at.String(), end.at.Type())
+				defs = append(defs, Def{As: c, Expr: end.at})
 			}
-			if s.Terms[at].Sign > 0 {
-				life.Since = append(life.Since, Bound{c, -s.Constant})
+			if end.since {
+				life.Since = append(life.Since, Bound{c, end.offset})
 			} else {
-				life.Through = append(life.Through, Bound{c, s.Constant})
+				life.Through = append(life.Through, Bound{c, end.offset})
 			}
 		}
-		return len(sums) > 0
-	})
-	return Where(a.simplest(life, Extend(n, defs...)), slices.Concat(correlated, rest)...)
+	}
+	return Where(a.simplest(life, Extend(n, defs...)), above...)
 }
 
-// otherTerms returns what the term at the given place is compared with, or nil if that reads the clock too.
-func otherTerms(s Sum, at int) (other expr.Expr) {
-	if at < 0 {
-		return nil
+// An end is the first instant (since) or the last at which a comparison holds: at plus offset.
+type end struct {
+	since  bool
+	at     expr.Expr
+	offset int64
+}
+
+// endsOf returns the ends of the span in which a comparison with now() holds, or nil if it is not of that kind.
+func endsOf(comparison expr.Expr) (ends []end) {
+	for _, s := range AtLeastZero(datesAsTimes(comparison)) {
+		clock, others := split(s.Terms, func(t Term) bool { return ReadsClock(t.Expr) })
+		if len(clock) != 1 {
+			return nil
+		}
+		// The sum is (now - at) * sign + constant.
+		now := clock[0]
+		e, step := end{since: now.Sign > 0, at: opposite(now, others), offset: -now.Sign * s.Constant}, stepOf(now.Expr)
+		if e.at == nil || step == 0 {
+			return nil
+		}
+		if step > 1 {
+			e = e.rounded(now.Expr, step)
+		}
+		ends = append(ends, e)
 	}
-	now := s.Terms[at]
-	terms := slices.Delete(slices.Clone(s.Terms), at, at+1)
+	return ends
+}
+
+// datesAsTimes returns a comparison of dates as one of their midnights, and anything else as it is.
+func datesAsTimes(e expr.Expr) expr.Expr {
+	c, ok := e.(*expr.Call)
+	if !ok || !slices.Contains([]string{"=", "<", "<=", ">", ">="}, c.Name) || c.Args[0].Type() != column.Date {
+		return e
+	}
+	left, _ := expr.Cast(c.Args[0], column.Timestamp) // any date casts
+	right, _ := expr.Cast(c.Args[1], column.Timestamp)
+	return MustCall(c.Name, left, right)
+}
+
+// opposite moves terms to the other side of a comparison from now, and returns their sum, or nil if it has no type.
+func opposite(now Term, terms []Term) expr.Expr {
 	// A time comes first, since an interval can be added to it.
-	slices.SortStableFunc(terms, func(a, b Term) int {
-		return column.Bit(b.Expr.Type() == now.Expr.Type() && b.Sign != now.Sign) - column.Bit(a.Expr.Type() == now.Expr.Type() && a.Sign != now.Sign)
-	})
-	if len(terms) == 0 || terms[0].Sign == now.Sign {
-		terms = slices.Insert(terms, 0, Term{expr.Word(now.Expr.Type(), 0), -now.Sign})
+	sum := expr.Word(now.Expr.Type(), 0)
+	if i := slices.IndexFunc(terms, func(t Term) bool { return t.Expr.Type() == now.Expr.Type() && t.Sign != now.Sign }); i >= 0 {
+		sum = terms[i].Expr
+		terms = slices.Delete(terms, i, i+1)
 	}
-	other = terms[0].Expr
-	for _, t := range terms[1:] {
+	for _, t := range terms {
+		operation := "+"
+		if t.Sign == now.Sign {
+			operation = "-"
+		}
 		var err error
-		if other, err = expr.NewCall(map[bool]string{true: "-", false: "+"}[t.Sign == now.Sign], other, t.Expr); err != nil {
+		if sum, err = expr.NewCall(operation, sum, t.Expr); err != nil {
 			return nil
 		}
 	}
-	if ReadsClock(other) {
+	if sum.Type() != now.Expr.Type() {
 		return nil
 	}
-	return other
+	return sum
+}
+
+// unitLengths has the units of date_trunc that are always equally long.
+var unitLengths = map[string]time.Duration{
+	"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour,
+}
+
+// stepOf returns the number of ticks to which e rounds the instant down: 1 for now() itself, a day for current_date,
+// and 0 if it is anything but such a rounding.
+func stepOf(e expr.Expr) column.Time {
+	c, ok := e.(*expr.Call)
+	switch {
+	case !ok:
+		return 1
+	case c.Name == "cast" && c.Type() == column.Timestamp && c.Args[0].Type() == column.Date:
+		return stepOf(c.Args[0])
+	case c.Name == "cast" && c.Type() == column.Date && stepOf(c.Args[0]) == 1:
+		return value.MicrosPerDay
+	case c.Name == "date_trunc" && len(c.Args) == 2 && stepOf(c.Args[1]) == 1:
+		if unit, ok := expr.Constant(c.Args[0]); ok && !unit.IsNull(0) {
+			return unitLengths[strings.ToLower(unit.Texts[0])].Microseconds()
+		}
+	}
+	return 0
+}
+
+// rounded turns an end for a rounding of the instant into one for the instant itself. The rounding is at most x until
+// the step that holds x is over, and so it is at least x from when the step that holds x - 1 is over.
+func (e end) rounded(rounding expr.Expr, step column.Time) end {
+	before := int64(column.Bit(e.since))
+	x := MustCall("+", e.at, expr.Word(column.Interval, e.offset-before))
+	e.at, e.offset = expr.Replace(rounding, func(part expr.Expr) expr.Expr {
+		if _, is := part.(*expr.Instant); is {
+			return x
+		}
+		return nil
+	}), step-1+before
+	return e
 }
 
 // simplest returns life over input, or a plain window if that is all it comes to.
@@ -77,7 +150,7 @@ func (a *Analysis) simplest(life *Lifetime, input Node) Node {
 	})
 	if len(life.Since) == 0 && len(life.Through) == 1 {
 		b := life.Through[0]
-		if lag := lags[b.Column]; lag == Exactly(lag.Min) && b.Offset >= lag.Min {
+		if lag := lags[b.Column]; lag.Exact() && b.Offset >= lag.Min {
 			return &Range{From: On(input), Size: b.Offset - lag.Min + 1, Clock: life.Clock}
 		}
 	}
