@@ -136,6 +136,9 @@ func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query,
 		f = c.gather(f, true)
 	}
 	f = c.present(c.gather(f, f.timeless), t)
+	if t.Delivery == Final && len(t.Order) > 0 && c.Of(n).Stream() {
+		f.line.State, f.line.Unbounded = "all the rows", true
+	}
 	f.stage.Sink = t.Sink
 	g.Stages = append(g.Stages, f.stage)
 	c.shareClock()

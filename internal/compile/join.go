@@ -54,6 +54,10 @@ func (c *compiler) join(n *plan.Join, d demand) *flow {
 	if f.monotonic, f.period = monotonic, nil; !n.Momentary {
 		spec.Observed = observed(f, d)
 	}
+	if n.Kind == operator.FullOuter && f.sharded() {
+		// A padded row stays in the shard of its right key, so no column of the result says where a row is.
+		f.shardedBy = []plan.Column{c.Columns.New("shard", column.Int)}
+	}
 	line := j.line()
 	line.Inputs = lines
 	sequenced := f.sequenced && monotonic && j.sides[0].transient && j.sides[1].flow.sequenced

@@ -114,9 +114,14 @@ func (c *compiler) over(n *plan.Over, d demand) *flow {
 	line := Line{Title: "Over " + list(results), State: "its input's rows", Unbounded: f.monotonic && !spec.Momentary}
 	if spec.Streaming && !spec.Momentary {
 		spec.Linger = linger(spec.Functions)
-		line.State, line.Unbounded = "the rows within reach", len(n.Partition) > 0 && spec.Linger == 0
+		line.State, line.Unbounded = "the rows within reach", len(n.Partition) > 0 && spec.Linger == 0 || slices.ContainsFunc(functions, keepsAll)
 	}
 	return c.ranked(f.add(spec, slices.Concat(f.columns, results), line), n)
+}
+
+// keepsAll reports whether a window function holds every value of its partition.
+func keepsAll(fn plan.WindowFunction) bool {
+	return fn.Kind == operator.Aggregated && fn.Frame.Start.Unbounded && fn.Call.KeepsValues(aggregate.Never)
 }
 
 // linger returns how long a streaming partition matters after its last row, or 0 if it does for ever.

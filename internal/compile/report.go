@@ -66,35 +66,40 @@ func (c *compiler) periodic(every *plan.Every, d demand) *flow {
 	return contents(every.Input(), d)
 }
 
+// overAggregate reports whether a filter or computation had better come after a periodic report: because an aggregate
+// can then do the reporting, or because it reads the clock, which a relation can only do when it is reported.
 func (c *compiler) overAggregate(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Filter:
-		return c.overAggregate(n.Input())
+		return plan.ReadsClock(n.Condition) || c.overAggregate(n.Input())
 	case *plan.Compute:
-		return (!plan.ReadsClock(plan.Exprs(n.Defs)...) || c.Of(n).Pattern != plan.Monotonic) && c.overAggregate(n.Input())
+		if plan.ReadsClock(plan.Exprs(n.Defs)...) {
+			return c.Of(n).Pattern != plan.Monotonic
+		}
+		return c.overAggregate(n.Input())
 	}
 	_, is := n.(*plan.Aggregate)
 	return is
 }
 
 func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {
-	when := c.describe(d.when)
+	when := func() string { return c.describe(d.when) } // its unit is known once the input is built
 	n, ok := node.(*plan.Aggregate)
 	if stream := tiled(node, d); stream != nil {
 		f := c.settle(c.narrow(c.build(stream, d.always(d.columns)), d.columns), d)
 		spec := operator.Tally{Grouping: operator.Grouping{Keys: f.positions(f.columns)}, When: d.when.schedule(), Bag: true, Late: operator.DropLate}
-		return f.add(spec, f.columns, Line{Title: "RSTREAM " + when, State: "one window's rows"})
+		return f.add(spec, f.columns, Line{Title: "RSTREAM " + when(), State: "one window's rows"})
 	} else if !ok {
 		f := c.settle(c.narrow(c.build(node, d), d.columns), d)
-		return f.add(bag(f, d.when.schedule()), f.columns, bagLine(f, when))
+		return f.add(bag(f, d.when.schedule()), f.columns, bagLine(f, when()))
 	}
 	g := groupingOf(n, d)
 	if stream := tiled(n.Input(), d); stream != nil {
 		f := c.grouped(stream, g, d.always(nil))
-		return f.add(operator.Tally{Grouping: c.spec(g, f), When: d.when.schedule(), Late: operator.DropLate}, g.columns(), g.line(f, when, true))
+		return f.add(operator.Tally{Grouping: c.spec(g, f), When: d.when.schedule(), Late: operator.DropLate}, g.columns(), g.line(f, when(), true))
 	}
 	f, g := c.aggregateInput(n, g, d)
-	return f.add(operator.Report{Grouping: c.spec(g, f), When: d.when.schedule()}, g.columns(), g.line(f, when, false))
+	return f.add(operator.Report{Grouping: c.spec(g, f), When: d.when.schedule()}, g.columns(), g.line(f, when(), false))
 }
 
 // tiled returns the stream under n if n is a window as long as the observed period. Such windows tile time, so each

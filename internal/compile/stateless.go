@@ -82,7 +82,7 @@ func observed(f *flow, d demand) *operator.Schedule {
 }
 
 func (c *compiler) filter(n *plan.Filter, d demand, build builder) *flow {
-	f := build(n.Input(), c.timed(n.Input(), d.of(d.columns.Reading(n.Condition)), n.Condition))
+	f := build(n.Input(), c.timed(n.Input(), d.reading(n.Condition), n.Condition))
 	f = c.stamped(f, n.Condition)
 	if plan.ReadsClock(n.Condition) && !f.reported {
 		c.err = ErrClockInRelation
@@ -95,7 +95,7 @@ func (c *compiler) filter(n *plan.Filter, d demand, build builder) *flow {
 func (c *compiler) compute(n *plan.Compute, d demand, build builder) *flow {
 	defs := slices.DeleteFunc(slices.Clone(n.Defs), func(def plan.Def) bool { return !d.columns[def.As] })
 	exprs := plan.Exprs(defs)
-	f := build(n.Input(), c.timed(n.Input(), d.of(d.columns.Reading(exprs...)), exprs...))
+	f := build(n.Input(), c.timed(n.Input(), d.reading(exprs...), exprs...))
 	if len(defs) == 0 {
 		return f
 	}
@@ -116,6 +116,13 @@ func (c *compiler) project(f *flow, defs []plan.Def, d demand) *flow {
 		spec.Exprs, columns, titles = append(spec.Exprs, place(f.columns, def.Expr)), append(columns, def.As), append(titles, def.As.Name)
 	}
 	return f.add(spec, columns, Line{Title: "Compute " + strings.Join(titles, ", ")})
+}
+
+// reading returns the demand of a step that evaluates exprs and passes each row on at once, so a LIMIT below it can
+// still end the run.
+func (d demand) reading(exprs ...expr.Expr) demand {
+	d.columns = d.columns.Reading(exprs...)
+	return d
 }
 
 // timed returns the demand on an input whose rows must have their true instants if exprs read them.
