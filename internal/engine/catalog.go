@@ -108,7 +108,8 @@ func (s *session) checkTypes() error {
 // define returns c with one more definition.
 func (c *catalog) define(name syntax.Ident, replace bool, entry catalog) (*catalog, error) {
 	if c.lookUp(name) != nil && !replace {
-		return nil, syntax.Errorf(name.Pos, "%q exists already", name.Name).WithHint("CREATE OR REPLACE gives the name a new meaning from here on")
+		return nil, syntax.Errorf(name.Pos, "%q exists already", name.Name).
+			WithHint("CREATE OR REPLACE gives the name a new meaning from here on")
 	}
 	entry.session, entry.name, entry.before = c.session, name.Name, c
 	return &entry, nil
@@ -132,7 +133,8 @@ func (c *catalog) defineSource(s *syntax.CreateSource) (*catalog, error) {
 		return nil, err
 	}
 	if d.Path == "" {
-		return nil, syntax.Errorf(s.Name.Pos, "%s has nothing to read", d.Name).WithHint("add WITH (path = 'file.csv'), or path = '-' for stdin")
+		return nil, syntax.Errorf(s.Name.Pos, "%s has nothing to read", d.Name).
+			WithHint("add WITH (path = 'file.csv'), or path = '-' for stdin")
 	}
 	if d.Path == "stdin" || d.Path == "/dev/stdin" {
 		d.Path = source.Stdin
@@ -173,7 +175,8 @@ func setWatermark(d *source.Declaration, w *syntax.Watermark) (err error) {
 	}
 	time := w.Column.String()
 	if name, ok := subject.(*syntax.Name); !ok || !(syntax.Ident{Name: name.String()}).Matches(time) {
-		return syntax.Errorf(w.Expr.Span(), "a watermark is its column, less a constant").WithHint(fmt.Sprintf("as in %s - INTERVAL '5 seconds'", time))
+		return syntax.Errorf(w.Expr.Span(), "a watermark is its column, less a constant").
+			WithHint(fmt.Sprintf("as in %s - INTERVAL '5 seconds'", time))
 	}
 	if d.Table {
 		return syntax.Errorf(w.Pos, "a table has no watermark").WithHint("use CREATE STREAM")

@@ -40,7 +40,8 @@ func TestLateAndUnreadableRowsAreJustLeftOut(t *testing.T) {
 		}
 		query := columntest.Pick(r, queries...)
 		clean := &trial{t: t, script: fmt.Sprintf(query, "good/*"), config: configure(t, nil)}
-		dirty := &trial{t: t, script: fmt.Sprintf(query, "all/*"), config: configure(t, []string{"on_late=skip", "on_error=skip", fmt.Sprint("lateness=", lateness)})}
+		skipping := configure(t, []string{"on_late=skip", "on_error=skip", fmt.Sprint("lateness=", lateness)})
+		dirty := &trial{t: t, script: fmt.Sprintf(query, "all/*"), config: skipping}
 		want := clean.run(variations[0])[0]
 		for _, v := range variations {
 			if got := clean.run(v); len(got) != 1 || got[0] != want {

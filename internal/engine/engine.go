@@ -82,7 +82,8 @@ func newSession(ctx context.Context, c Config) *session {
 		}
 	}
 	// A seed that nobody can know keeps crafted keys from colliding.
-	s := &session{Config: c, shards: c.Workers, seed: rand.Uint64(), paths: map[string]*source.Declaration{}, sources: map[*source.Declaration]*source.Source{}}
+	s := &session{Config: c, shards: c.Workers, seed: rand.Uint64()}
+	s.paths, s.sources = map[string]*source.Declaration{}, map[*source.Declaration]*source.Source{}
 	if c.Resume != nil {
 		s.shards, s.seed = c.Resume.Shards, c.Resume.Seed
 	}

@@ -42,11 +42,16 @@ func TestRunsLeaveNothingOpen(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		query, lastRow string
+		// cancels does so once the given number of rows have been read.
 		cancels, fails bool
+		after          int64
 	}{
-		"ended after spilling": {query: "SELECT sum(v) FROM 'a.csv.gz' [RANGE 5]"},
-		"failed":               {query: "SELECT v FROM 'a.csv.gz'", lastRow: "1\n" + backwards.String(), fails: true},
-		"cancelled":            {query: "SELECT v FROM 'a.csv.gz'", cancels: true, fails: true},
+		"ended after spilling":     {query: "SELECT sum(v) FROM 'a.csv.gz' [RANGE 5]"},
+		"failed":                   {query: "SELECT v FROM 'a.csv.gz'", lastRow: "1\n" + backwards.String(), fails: true},
+		"failed after spilling":    {query: "SELECT sum(v) FROM 'a.csv.gz' [RANGE 5]", lastRow: "1\n", fails: true},
+		"failed while merging":     {query: "SELECT sum(v * 9223372036854775807) FROM 'a.csv.gz' [RANGE 5]", fails: true},
+		"cancelled after spilling": {query: "SELECT sum(v) FROM 'a.csv.gz' [RANGE 5]", cancels: true, fails: true, after: 2000},
+		"cancelled":                {query: "SELECT v FROM 'a.csv.gz'", cancels: true, fails: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			open := inScratch(t)
@@ -56,8 +61,8 @@ func TestRunsLeaveNothingOpen(t *testing.T) {
 				ctx, cancel := context.WithCancel(t.Context())
 				defer cancel()
 				config := engine.Config{Stdout: io.Discard, Workers: 2, BatchRows: 64, ChunkBytes: 512, SortBudget: 1}
-				config.Suspend = func(int64) *engine.Checkpoint {
-					if c.cancels {
+				config.Suspend = func(rows int64) *engine.Checkpoint {
+					if c.cancels && rows >= c.after {
 						cancel()
 						synctest.Wait()
 					}

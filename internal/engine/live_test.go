@@ -351,3 +351,22 @@ func TestCancellingClosesNoWindow(t *testing.T) {
 		r.prints()
 	})
 }
+
+func TestALimitEndsTheRunWhileTheInputIsOpen(t *testing.T) {
+	for _, script := range []string{
+		"SELECT v FROM stdin LIMIT 2",
+		"SELECT abs(v) AS v FROM (SELECT v FROM stdin LIMIT 3) WHERE v < 3",
+	} {
+		live(t, "", script, func(r *liveRun) {
+			r.send(`{"v": 1}`, `{"v": 2}`, `{"v": 3}`, `{"v": 4}`)
+			r.at(1).prints("1", "2")
+			select {
+			case err := <-r.ended:
+				must(r.t, err)
+			default:
+				r.t.Errorf("%s is still running", script)
+				r.cancel()
+			}
+		})
+	}
+}

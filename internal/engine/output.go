@@ -90,7 +90,8 @@ func newSinkOutput(s *syntax.CreateSink, c *catalog) (*output, error) {
 		}
 	}
 	if extension := filepath.Ext(o.path); o.format == "" && err == nil && !slices.Contains([]string{"", ".txt", ".out"}, extension) {
-		err = syntax.Errorf(s.Name.Pos, "weir cannot write a %s file", extension).WithHint("name one of " + strings.Join(format.OutputNames(), ", ") + " with the option format")
+		err = syntax.Errorf(s.Name.Pos, "weir cannot write a %s file", extension).
+			WithHint("name one of " + strings.Join(format.OutputNames(), ", ") + " with the option format")
 	}
 	o.format, o.at = cmp.Or(o.format, "csv"), s.Name.Pos
 	return o, err
@@ -129,6 +130,9 @@ func (s *session) target(o *output) compile.Target {
 		}
 	}
 	written, _ := format.OutputNamed(o.format)
+	if len(layout.Columns) == 0 && layout.Time == column.Null {
+		written, _ = format.OutputNamed("null") // an empty file has no columns, and a header of none would be a blank line
+	}
 	o.sink = sink.New(written, layout)
 	label := "rows"
 	if o.final = delivery == compile.Final; o.final {
