@@ -35,7 +35,7 @@ type joiner struct {
 func (c *compiler) join(n *plan.Join, d demand) *flow {
 	// Of two streams, one whose rows need not wait goes on the left, where they need not be kept either.
 	if n.Kind == operator.Inner && !n.Momentary && c.Patience(n, 0) > 0 && c.Patience(n, 1) == 0 {
-		n = plan.With(n, n.Inputs()[1], n.Input()).(*plan.Join)
+		n = plan.NewJoin(operator.Inner, n.Inputs()[1], n.Input(), n.Condition)
 	}
 	j := &joiner{compiler: c, Join: n, sides: [2]joinSide{{node: n.Input()}, {node: n.Inputs()[1]}}}
 	j.sides[0].transient = c.Patience(n, 0) == 0 && n.Kind != operator.FullOuter
@@ -99,7 +99,8 @@ func (j *joiner) findKeys() {
 
 func (j *joiner) findDeadlines(side int) {
 	for _, d := range j.Deadlines(j.Join, side) {
-		if !expr.CanFail(d.Expr) {
+		computed := slices.ContainsFunc(j.sides[side].defs, func(def plan.Def) bool { return expr.Equal(def.Expr, d.Expr) })
+		if computed || !expr.CanFail(d.Expr) {
 			j.sides[side].deadlines = append(j.sides[side].deadlines, bound{column: j.place(side, d.Expr), offset: d.Offset})
 		}
 	}
@@ -169,7 +170,7 @@ func (j *joiner) spec(d demand) (operator.Join, []plan.Column) {
 			Keys: own.positions(s.keys), Keep: own.positions(s.keep), Transient: s.transient, Band: s.band.placed(own, other),
 		}
 		// Rows that differ only in their keys are cheapest as one record with a count, unless they must expire.
-		counted := len(s.keep) == 0 && len(s.deadlines) == 0 && !(side == 1 && j.sides[0].transient && j.Kind < operator.Semi)
+		counted := len(s.keep) == 0 && len(s.deadlines) == 0 && (side == 0 || !j.sides[0].transient || j.Kind >= operator.Semi)
 		spec.Sides[side].Retracts = !s.transient && (!own.monotonic || counted)
 		for _, b := range s.deadlines {
 			spec.Sides[side].Deadlines = append(spec.Sides[side].Deadlines, *b.placed(own))

@@ -3,78 +3,60 @@ package compile
 import (
 	"github.com/weir-dsms/weir/internal/aggregate"
 	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/plan"
 )
 
 // report builds RSTREAM. Where it can, the operator that has the relation's contents anyway gives them out.
 func (c *compiler) report(n *plan.Report, d demand) *flow {
-	var contents builder
-	contents = func(node plan.Node, d demand) *flow {
-		switch node := node.(type) {
-		case *plan.Filter:
-			if c.worthRaising(node) {
-				return c.filter(node, d, contents)
-			}
-		case *plan.Compute:
-			if c.worthRaising(node) {
-				return c.compute(node, d, contents)
-			}
-		case *plan.Every:
-			if len(n.Periods) == 1 && n.Periods[0] == node.Period {
-				return c.periodic(node, d)
-			}
+	return c.reported(n.Input(), demand{columns: d.columns, keys: d.keys}, func(node plan.Node, d demand) *flow {
+		every, ok := node.(*plan.Every)
+		if !ok || len(n.Periods) != 1 || n.Periods[0] != every.Period {
+			return c.reportContents(n, node, d)
 		}
-		return c.reportContents(n, node, d)
-	}
-	return contents(n.Input(), demand{columns: d.columns, keys: d.keys})
+		// The contents at a boundary are what the input held a tick before.
+		return c.reported(every.Input(), d, func(node plan.Node, d demand) *flow {
+			d = sampled(d, &every.Period, every.Clock)
+			f := c.reportPeriodic(node, d).becomes(aggregate.Never)
+			f.reported = true
+			return c.shift(f, d)
+		})
+	})
 }
 
-// worthRaising reports whether a filter or computation had better come after the report: because it reads the clock,
-// or because that lets an aggregate do the reporting.
-func (c *compiler) worthRaising(n plan.Node) bool {
+// reported builds the reports of n. Give builds them for what is under the filters and computations that come after.
+func (c *compiler) reported(n plan.Node, d demand, give builder) *flow {
+	below := func(n plan.Node, d demand) *flow { return c.reported(n, d, give) }
+	if _, after := afterReport(n); after {
+		if filter, ok := n.(*plan.Filter); ok {
+			return c.filter(filter, d, below)
+		}
+		return c.compute(n.(*plan.Compute), d, below)
+	}
+	return give(n, d)
+}
+
+// afterReport reports whether n is a filter or computation that had better come after a report: because it reads now(),
+// which a relation only has when it is reported, or because an aggregate below can then do the reporting.
+// Gains says that it is one of those, or such an aggregate.
+func afterReport(n plan.Node) (gains, after bool) {
+	var exprs []expr.Expr
 	switch n := n.(type) {
-	case *plan.Filter:
-		return plan.ReadsClock(n.Condition) || c.worthRaising(n.Input())
-	case *plan.Compute:
-		return plan.ReadsClock(plan.Exprs(n.Defs)...) && c.Of(n.Input()).Pattern != plan.Monotonic || c.worthRaising(n.Input())
 	case *plan.Aggregate, *plan.Every:
-		return true
-	}
-	return false
-}
-
-// periodic gives the contents of a relation at each boundary, from what its input holds a tick before.
-func (c *compiler) periodic(every *plan.Every, d demand) *flow {
-	var contents builder
-	contents = func(node plan.Node, d demand) *flow {
-		switch node := node.(type) {
-		case *plan.Filter:
-			if c.overAggregate(node) {
-				return c.filter(node, d, contents)
-			}
-		case *plan.Compute:
-			if c.overAggregate(node) {
-				return c.compute(node, d, contents)
-			}
-		}
-		d = sampled(d, &every.Period, every.Clock)
-		f := c.reportPeriodic(node, d).becomes(aggregate.Never)
-		f.reported = true
-		return c.shift(f, d)
-	}
-	return contents(every.Input(), d)
-}
-
-func (c *compiler) overAggregate(n plan.Node) bool {
-	switch n := n.(type) {
+		return true, false
 	case *plan.Filter:
-		return c.overAggregate(n.Input())
+		exprs = []expr.Expr{n.Condition}
 	case *plan.Compute:
-		return (!plan.ReadsClock(plan.Exprs(n.Defs)...) || c.Of(n).Pattern != plan.Monotonic) && c.overAggregate(n.Input())
+		exprs = plan.Exprs(n.Defs)
+	default:
+		return false, false
 	}
-	_, is := n.(*plan.Aggregate)
-	return is
+	// What reads the instant at which a row came must do so then.
+	if after = plan.ReadsNow(exprs...); !plan.ReadsClock(exprs...) {
+		after, _ = afterReport(n.Inputs()[0])
+	}
+	return after, after
 }
 
 func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {

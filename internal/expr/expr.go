@@ -31,6 +31,8 @@ func (c *Column) Type() column.Type { return c.Of }
 // An Instant reads the batch's Time, as a TIMESTAMP or as BIGINT ticks.
 type Instant struct {
 	Of column.Type
+	// Now says that it stands for the time at which a row is looked at, and not for that at which it came.
+	Now bool
 }
 
 // Type returns t.Of.

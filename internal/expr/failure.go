@@ -77,7 +77,11 @@ func (e *rowError) Error() string {
 	for i, v := range e.values[:min(len(e.values), 9)] {
 		pairs = append(pairs, "$"+strconv.Itoa(i+1), v)
 	}
-	return e.call.String() + ": " + strings.NewReplacer(pairs...).Replace(string(e.fault))
+	message := strings.NewReplacer(pairs...).Replace(string(e.fault))
+	if e.call.Name == "sole_value" {
+		return message // nobody wrote that call
+	}
+	return e.call.String() + ": " + message
 }
 
 // quoteValue returns row i of v as a message shows it.

@@ -15,7 +15,12 @@ func (c *Column) String() string {
 	return c.Name
 }
 
-func (*Instant) String() string { return "_time" }
+func (t *Instant) String() string {
+	if t.Now {
+		return "now()"
+	}
+	return "_time"
+}
 
 func (l *Literal) String() string {
 	if l.Value.IsNull(0) {

@@ -19,8 +19,8 @@ func Equal(a, b Expr) bool {
 		b, ok := b.(*Column)
 		return ok && a.Index == b.Index
 	case *Instant:
-		_, ok := b.(*Instant)
-		return ok
+		b, ok := b.(*Instant)
+		return ok && a.Now == b.Now
 	case *Literal:
 		b, ok := b.(*Literal)
 		return ok && a.equal(b)

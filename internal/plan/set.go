@@ -66,11 +66,16 @@ func Reads(exprs ...expr.Expr) (columns []Column) {
 }
 
 // ReadsClock reports whether any of exprs reads the current instant.
-func ReadsClock(exprs ...expr.Expr) (reads bool) {
+func ReadsClock(exprs ...expr.Expr) bool { return readsInstant(exprs, false) }
+
+// ReadsNow reports whether any of exprs calls now().
+func ReadsNow(exprs ...expr.Expr) bool { return readsInstant(exprs, true) }
+
+func readsInstant(exprs []expr.Expr, onlyNow bool) (reads bool) {
 	for _, e := range exprs {
 		expr.Walk(e, func(e expr.Expr) bool {
-			_, is := e.(*expr.Instant)
-			reads = reads || is
+			instant, is := e.(*expr.Instant)
+			reads = reads || is && (instant.Now || !onlyNow)
 			return !reads
 		})
 	}

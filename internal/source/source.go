@@ -144,6 +144,21 @@ func (s *Source) Unseen(path []string) bool {
 	return shape == nil || shape.Type == column.Null
 }
 
+// Examples returns a field's values in the first rows.
+func (s *Source) Examples(field format.Field) (*column.Vector, error) {
+	const most = 1000
+	request := format.Request{Fields: []format.Field{field}}
+	rows := NewRows(request.Fields)
+	if s.sampleFrom != nil {
+		decoder, err := (&Decoders{Request: request}).For(s.sampleFrom)
+		if err != nil {
+			return nil, err
+		}
+		decoder.Decode(s.sample, 0, most, rows)
+	}
+	return &rows.Cols[0], nil
+}
+
 // Foreseeable reports whether all of s's columns are known before it runs.
 func (s *Source) Foreseeable() bool {
 	return len(s.Columns) > 0 || !s.Extensible || !s.Live && len(s.Files) > 0

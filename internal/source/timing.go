@@ -178,17 +178,14 @@ func (s *Source) findUnit(t *Timing, name string) error {
 	if t.unit = "s"; s.sampleFrom == nil {
 		return nil
 	}
-	field := format.Field{Path: t.Field.Path, Type: column.Float}
-	decoder, err := (&Decoders{Request: format.Request{Fields: []format.Field{field}}}).For(s.sampleFrom)
+	values, err := s.Examples(format.Field{Path: t.Field.Path, Type: column.Float})
 	if err != nil {
 		return err
 	}
-	rows := NewRows([]format.Field{field})
-	decoder.Decode(s.sample, 0, 100, rows)
 	const year1980, year2100 = 315532800, 4102444800
 	var example string
-	for i, x := range rows.Cols[0].Floats() {
-		if rows.Cols[0].IsNull(i) {
+	for i, x := range values.Floats() {
+		if values.IsNull(i) {
 			continue
 		}
 		for unit, nanos := range nanosIn {
