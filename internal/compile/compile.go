@@ -5,6 +5,7 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,7 +42,7 @@ type Target struct {
 	Clock    *plan.Clock
 	TimeType column.Type
 	Delivery
-	// Sink takes batches that have Columns first.
+	// Sink takes batches that have Columns first. If it is nil they are computed and discarded.
 	Sink operator.Operator
 	// Alone says that nothing else runs with it, so the run can end as soon as its result is complete.
 	Alone bool
@@ -134,14 +135,18 @@ func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query,
 	if t.Delivery == Final && !f.monotonic {
 		f = c.coalesce(f, d)
 	}
-	if t.Delivery == Final {
+	if t.Delivery == Final && !f.timeless {
 		f = c.gather(f, true)
 	}
-	f = c.present(c.gather(f, f.timeless), t)
+	// Shards are merged for the sake of one writer, or of an order.
+	if t.Sink != nil || len(t.Order) > 0 || f.tap != nil {
+		f = c.gather(f, f.timeless)
+	}
+	f = c.present(f, t)
 	if t.Delivery == Final && len(t.Order) > 0 && c.Of(n).Stream() {
 		f.line.State, f.line.Unbounded = "all the rows", true
 	}
-	f.stage.Sink = t.Sink
+	f.stage.Sink = cmp.Or(t.Sink, operator.Discard)
 	g.Stages = append(g.Stages, f.stage)
 	c.shareClock()
 	return &Query{Taps: c.taps, Plan: &Line{Title: t.Label, Inputs: []*Line{f.line}}}, c.err

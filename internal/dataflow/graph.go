@@ -33,7 +33,7 @@ type Stage struct {
 	Shards int
 	// SideFirst holds back each instant's main rows until the side input has given all of its own.
 	SideFirst bool
-	// Output is where the rows go, unless Sink is set. A stage with a sink has one shard.
+	// Output is where the rows go, unless Sink is set. All the shards share a sink.
 	Output *Edge
 	Sink   operator.Operator
 }

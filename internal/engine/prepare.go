@@ -64,6 +64,9 @@ func (s *session) plan(o *output, g *dataflow.Graph, alone bool) (err error) {
 	}
 	target := s.target(o)
 	target.Alone, target.TimeType = alone, o.bound.TimeType
+	if o.format == "null" {
+		target.Sink = nil
+	}
 	o.compiled, err = compile.Compile(g, s.binder.Analysis, target, s.shards)
 	if errors.Is(err, compile.ErrClockInRelation) {
 		return syntax.Errorf(o.bound.Now, "%v", err).

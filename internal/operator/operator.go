@@ -120,6 +120,14 @@ type forward struct{ out Receiver }
 
 func (f forward) Advance(h Heartbeat) error { return f.out.Advance(h) }
 
+// Discard takes rows from any number of shards at once, and does nothing with them.
+var Discard Operator = discard{}
+
+type discard struct{ stateless }
+
+func (discard) Push(*column.Batch) error { return nil }
+func (discard) Advance(Heartbeat) error  { return nil }
+
 // PushAll pushes b, which may be empty, in batches of at most limit rows. It overwrites view.
 func PushAll(out Receiver, b, view *column.Batch, limit int) error {
 	if n := b.Len(); n > 0 && n <= limit {

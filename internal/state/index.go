@@ -77,7 +77,9 @@ func (x *index) candidates(found []Addr, hashes []uint64) {
 func (x *index) insert(hash uint32, record Addr) {
 	first, _ := x.span(hash)
 	place(x.segment(hash), slotOf(hash, record))
-	if x.segments[first].Count++; 2*x.segments[first].Count > x.Slots {
+	// A small table is kept sparser, since then the first probe nearly always ends the search, which is easy to predict.
+	sparseness := uint32(2 + 14*column.Bit(x.Slots < pageWords))
+	if x.segments[first].Count++; sparseness*x.segments[first].Count > x.Slots {
 		x.grow(hash)
 	}
 }
