@@ -130,6 +130,7 @@ func (a *slidingExtreme) update(c *changes) {
 				a.expire(s, born[i])
 			}
 		case diff[i] == 0:
+		case !a.Texts && s.n < s.size && a.pushWord(s, a.words[i], born[i]):
 		case s.n > 0 && born[i] < a.at(s, s.n-1).born:
 			a.insertLate(s, a.key(i), born[i])
 		default:
@@ -148,6 +149,21 @@ func (a *slidingExtreme) update(c *changes) {
 			c.out.Words[i] = int64(math.Float64bits(column.FloatOfRank(rank)))
 		}
 	}
+}
+
+// pushWord is push for the usual case: a word, room in the ring, and a row that is not late. It reports whether that is so.
+func (a *slidingExtreme) pushWord(s *candidates, word int64, born column.Time) bool {
+	ring, first, n, mask := column.Recast[candidate](a.Heap.Words(s.ring, 2*int(s.size))), s.first, s.n, s.size-1
+	if born < ring[(first+n-1)&mask].born {
+		return false
+	}
+	for n > 0 && ring[(first+n-1)&mask].cell <= word {
+		n--
+	}
+	if ring[(first+n)&mask], s.n = (candidate{word, born}), n+1; n == 0 {
+		s.oldest = candidate{word, born}
+	}
+	return true
 }
 
 func (a *slidingExtreme) push(s *candidates, key state.Key, born column.Time) {

@@ -20,7 +20,7 @@ func newCounter(b base) accumulator {
 }
 
 func (a *counter) update(c *changes) {
-	h, offset, diff := a.heap, a.offset, c.diff[:len(c.records)]
+	h, offset, diff := a.heap.Pages(), a.offset, c.diff[:len(c.records)]
 	if a.phase == merge {
 		a.products = column.Sized(a.products, len(diff))
 		for i, n := range c.inputs[0].Words {

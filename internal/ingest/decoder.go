@@ -63,7 +63,7 @@ type decoder struct {
 	indexes       []column.Time
 	rows          []int32
 	kept          [Order + 1]*column.Batch
-	view          column.Batch
+	view, stamped column.Batch
 	line, counted int64 // the line of the byte at that offset
 }
 
@@ -234,7 +234,8 @@ func (d *decoder) withoutNulls(b *column.Batch) func(int32) bool {
 
 // stamp gives the rows their instants, and leaves out those that have none.
 func (d *decoder) stamp(b *column.Batch) *column.Batch {
-	stamped := &column.Batch{Cols: b.Cols, Born: b.Born}
+	stamped := &d.stamped
+	stamped.Cols, stamped.Born = b.Cols, b.Born
 	switch d.timing.Clock {
 	case source.ByColumn:
 		stamped.Time = d.timing.Instants(&b.Cols[d.timeColumn], &d.stamps)

@@ -121,10 +121,11 @@ func (a *aggregator) applyOpen(records []state.Addr, b *column.Batch) error {
 func (a *aggregator) applyClosed(records []state.Addr, b *column.Batch, times []column.Time) error {
 	n, wanted := len(records), 0
 	a.want = column.Sized(a.want, n)
-	for i := n - 1; i >= 0; i-- {
-		mark, now := a.heap.Word(records[i]+a.mark), markOf(times[i])
-		a.want[i], *mark = *mark != now, now
-		wanted += column.Bit(a.want[i])
+	pages, want, markAt := a.heap.Pages(), a.want[:n], a.mark
+	for i, t := range slices.Backward(times[:n]) {
+		mark := pages.Word(records[i] + markAt)
+		last := *mark != markOf(t)
+		want[i], *mark, wanted = last, markOf(t), wanted+column.Bit(last)
 	}
 	a.running.Reset(n)
 	if err := a.set.Update(records, b, a.want, a.running.Cols); err != nil {

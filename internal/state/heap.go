@@ -25,10 +25,13 @@ const (
 
 type page = [pageWords]int64
 
+// Pages are those of a heap, by number.
+type Pages []*page
+
 // A Heap allocates blocks of words. A block never moves and is contiguous, so views of it last until it is freed.
 // The zero value is an empty heap.
 type Heap struct {
-	pages []*page
+	pages Pages
 	heapRoots
 	slabs    [][]int64 // the memory behind pages
 	slab     int       // the slab that the next page comes from
@@ -45,9 +48,15 @@ type heapRoots struct {
 
 // Word returns the word at a. Indexing the page would first read its start to check for nil, which is one more cache
 // miss, and a certain one: the starts of all pages fall in the same few cache sets.
-func (h *Heap) Word(a Addr) *int64 {
-	return (*int64)(unsafe.Add(unsafe.Pointer(h.pages[a>>pageShift]), a%pageWords*8))
+func (p Pages) Word(a Addr) *int64 {
+	return (*int64)(unsafe.Add(unsafe.Pointer(p[a>>pageShift]), a%pageWords*8))
 }
+
+// Word returns the word at a.
+func (h *Heap) Word(a Addr) *int64 { return h.pages.Word(a) }
+
+// Pages returns the heap's pages. They stay in registers through a loop, which may not allocate from the heap.
+func (h *Heap) Pages() Pages { return h.pages }
 
 // Words returns the first n words of the block at a.
 func (h *Heap) Words(a Addr, n int) []int64 { return unsafe.Slice(h.Word(a), n) }

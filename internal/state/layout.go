@@ -101,9 +101,9 @@ func (f *field) load(h *Heap, records []Addr, v *column.Vector, nulls int64) {
 	v.Resize(at + len(records))
 	switch f.Storage() {
 	case column.Word:
-		words := v.Words[at:][:len(records)]
+		words, pages := v.Words[at:][:len(records)], h.pages
 		for i, r := range records {
-			words[i] = *h.Word(r + value)
+			words[i] = *pages.Word(r + value)
 		}
 	case column.Wide:
 		for i, r := range records {
@@ -188,10 +188,10 @@ func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
 		f, v := &l.fields[c], &cols[c]
 		if f.Storage() == column.Word && f.Kind != column.KindFloat && !v.HasNulls() {
 			// No branch depends on a record, so their cache misses overlap. A nil reads words of the first page.
-			value, nullWord, nullBit := f.value, f.nullWord, f.nullBit&63
+			pages, value, nullWord, nullBit := h.pages, f.value, f.nullWord, f.nullBit&63
 			for i, x := range v.Words[:len(records)] {
 				r := records[i]
-				differs := *h.Word(r + value) ^ x | *h.Word(r + nullWord)>>nullBit&1
+				differs := *pages.Word(r + value) ^ x | *pages.Word(r + nullWord)>>nullBit&1
 				records[i] = r & -Addr(column.Bit(differs == 0))
 			}
 			continue
@@ -214,9 +214,9 @@ func (l *Layout) Exchange(c int, records []Addr, v, pairs *column.Vector, change
 	pairs.Reset(2 * n)
 	changed = changed[:n]
 	if f.Storage() == column.Word && !v.HasNulls() && l.anyNulls(records, f.nullWord)>>f.nullBit&1 == 0 {
-		both, value := column.Recast[[2]int64](pairs.Words)[:n], f.value
+		pages, both, value := h.pages, column.Recast[[2]int64](pairs.Words)[:n], f.value
 		for i, now := range v.Words[:n] {
-			cell := h.Word(records[i] + value)
+			cell := pages.Word(records[i] + value)
 			before := *cell
 			both[i], *cell = [2]int64{before, now}, now
 			if !changed[i] && before != now {

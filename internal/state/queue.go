@@ -36,9 +36,9 @@ func NewQueue(h *Heap, types []column.Type) *Queue {
 
 // Append adds the rows of b.
 func (q *Queue) Append(b *column.Batch) {
-	// Frames of half a page or less fill pages well. Each frame's size tells how many rows to try next.
-	const target = pageWords/2 - queueHeader
-	rows := max(1, (target-8)/(len(b.Cols)+1))
+	// Rows come out a frame at a time, so frames are as large as a page allows. Each one's size tells how many rows to try next.
+	const target = pageWords - queueHeader
+	rows := max(1, (target-4)/(len(b.Cols)+1)-1)
 	for from := 0; from < b.Len(); {
 		n := min(rows, b.Len()-from)
 		q.frame = b.Slice(&q.part, from, from+n).AppendFrame(append(q.frame[:0], 0))
