@@ -129,10 +129,10 @@ func (in *input) start(s *dataflow.Scheduler, o Options) {
 	if in.source.Live {
 		s.Serve(func(t *dataflow.Task) error { return in.follow(t, s, reader, o.Finish) })
 	} else {
-		s.Serve(func(t *dataflow.Task) error { return in.read(t, reader) })
+		s.Serve(func(t *dataflow.Task) error { return in.deal(t, nil) })
 	}
 	for i := range o.Workers {
-		s.Serve(func(t *dataflow.Task) error { return in.decode(t, i) })
+		s.Serve(func(t *dataflow.Task) error { return in.decode(t, i, reader) })
 	}
 }
 
@@ -154,29 +154,27 @@ func (in *input) newJob() *job {
 	return j
 }
 
-// deal hands a job to the decoder whose turn it is.
+// deal hands a job to the decoder whose turn it is. A nil job is the turn to read one: a regular file's chunks are read
+// by the decoders themselves, so that each is in the cache of the core that decodes it.
 func (in *input) deal(t *dataflow.Task, j *job) error {
 	in.dealt++
 	return in.toDecode[(in.dealt-1)%len(in.toDecode)].Put(t, j)
 }
 
-func (in *input) read(t *dataflow.Task, reader *source.Reader) error {
-	defer reader.Close()
-	for ended := false; !ended; {
-		j := in.next(reader)
-		j.arrival, ended = in.stampArrival(), j.ended
-		if err := in.deal(t, j); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // decode serves one decoder's queue until the scheduler stops it.
-func (in *input) decode(t *dataflow.Task, turn int) error {
+func (in *input) decode(t *dataflow.Task, turn int, reader *source.Reader) error {
+	if !in.source.Live {
+		defer reader.Close()
+	}
 	d := newDecoder(in)
 	for {
 		j, err := in.toDecode[turn].Take(t)
+		if j == nil && err == nil {
+			if j = in.next(reader); !j.ended {
+				j.arrival = in.stampArrival()
+				err = in.deal(t, nil)
+			}
+		}
 		if err != nil {
 			return err
 		}
