@@ -29,7 +29,7 @@ func (b *Binder) from(from syntax.FromItem, c context) (*scope, error) {
 	}
 	one := column.NewBatch(nil)
 	one.Reset(1)
-	return &scope{node: &plan.Values{Rows: one}, outer: c.outer}, nil
+	return &scope{node: &plan.Values{Rows: one, Clock: c.clock}, outer: c.outer}, nil
 }
 
 // tableSource binds a table reference up to its window. The clock is that of a view or subquery.
@@ -70,7 +70,7 @@ func (b *Binder) source(ref *syntax.TableRef, it *item, c context) (*Relation, e
 		if err != nil {
 			return nil, located(from, err)
 		}
-		return b.scan(s, ref, it)
+		return b.scan(s, ref, it, c)
 	case *syntax.Name:
 		it.name = from.Parts[len(from.Parts)-1].Name
 		return b.named(from, ref, it, c)
@@ -106,7 +106,7 @@ func (b *Binder) named(name *syntax.Name, ref *syntax.TableRef, it *item, c cont
 		it.view = true
 		return b.view(view.Query, view.Columns, context{catalog: catalog})
 	case s != nil:
-		return b.scan(s, ref, it)
+		return b.scan(s, ref, it, c)
 	}
 	hint := "a file goes in single quotes, as in FROM 'data.csv'"
 	if _, near := suggest.Nearest(it.name, known); near || len(known) > 1 {
@@ -124,11 +124,11 @@ func (b *Binder) view(q *syntax.Query, names []syntax.Ident, c context) (*Relati
 	return r, rename(r, names)
 }
 
-func (b *Binder) scan(s *source.Source, ref *syntax.TableRef, it *item) (*Relation, error) {
+func (b *Binder) scan(s *source.Source, ref *syntax.TableRef, it *item, c context) (*Relation, error) {
 	if !slices.Contains(b.sources, s) {
 		b.sources = append(b.sources, s)
 	}
-	scan := &plan.Scan{Source: s}
+	scan := &plan.Scan{Source: s, Clock: c.clock}
 	if !s.Table {
 		if err := b.chooseTime(scan, ref); err != nil {
 			return nil, err

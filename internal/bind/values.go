@@ -22,7 +22,7 @@ func (b *Binder) values(v *syntax.Values, c context) (*Relation, error) {
 	if varies {
 		return b.body(unionOfRows(v), c)
 	}
-	return b.constants(v)
+	return b.constants(v, c)
 }
 
 // unionOfRows returns a SELECT for each row, joined by UNION ALL.
@@ -43,7 +43,7 @@ func unionOfRows(v *syntax.Values) (union syntax.QueryBody) {
 
 func valuesName(i int) string { return fmt.Sprintf("column%d", i+1) }
 
-func (b *Binder) constants(v *syntax.Values) (*Relation, error) {
+func (b *Binder) constants(v *syntax.Values, c context) (*Relation, error) {
 	cells := make([][]expr.Expr, len(v.Rows[0].Items))
 	for _, row := range v.Rows {
 		for i, item := range row.Items {
@@ -74,6 +74,6 @@ func (b *Binder) constants(v *syntax.Values) (*Relation, error) {
 		name := valuesName(i)
 		rows.Cols, r.Columns = append(rows.Cols, vector), append(r.Columns, Output{name, b.Columns.New(name, common)})
 	}
-	r.Node = &plan.Values{Columns: r.Visible(), Rows: rows}
+	r.Node = &plan.Values{Columns: r.Visible(), Rows: rows, Clock: c.clock}
 	return r, nil
 }

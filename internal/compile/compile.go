@@ -39,7 +39,6 @@ type Target struct {
 	Node     plan.Node
 	Columns  []plan.Column
 	Order    []plan.SortKey
-	Clock    *plan.Clock
 	TimeType column.Type
 	Delivery
 	// Sink takes batches that have Columns first. If it is nil they are computed and discarded.
@@ -63,11 +62,9 @@ var ErrClockInRelation = errors.New("now() would make this result change at ever
 // A compiler adds the stages of one query to a graph.
 type compiler struct {
 	*plan.Analysis
-	graph  *dataflow.Graph
-	shards int
-	taps   ingest.Query
-	// clock is the query's own.
-	clock    *plan.Clock
+	graph    *dataflow.Graph
+	shards   int
+	taps     ingest.Query
 	timeType column.Type
 	err      error
 }
@@ -118,7 +115,7 @@ func (d demand) always(columns plan.Set) demand {
 
 // Compile adds a target's stages to g. Keyed operators get the given number of shards.
 func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query, error) {
-	c := &compiler{Analysis: a, graph: g, shards: shards, clock: t.Clock, timeType: t.TimeType}
+	c := &compiler{Analysis: a, graph: g, shards: shards, timeType: t.TimeType}
 	n := a.Rewrite(t.Node)
 	d := demand{columns: plan.SetOf(t.Columns...).With(plan.Sorted(t.Order)...), outermost: t.Alone && len(t.Order) == 0}
 	scan := c.onlyScan(n)
@@ -185,7 +182,7 @@ func (c *compiler) build(n plan.Node, d demand) *flow {
 		d.keys = nil
 	}
 	if p.Static && !d.when.atEnd {
-		return c.begin(n, d, c.clock.Start)
+		return c.begin(n, d, p.Clock.Start)
 	}
 	f := c.buildNode(n, d)
 	if f.line.Pattern == "" {

@@ -141,7 +141,7 @@ func (s *session) target(o *output) compile.Target {
 		label = "changes"
 	}
 	return compile.Target{
-		Node: r.Node, Columns: r.Visible(), Order: r.Order, Clock: r.Clock, Delivery: delivery, Sink: o.sink,
+		Node: r.Node, Columns: r.Visible(), Order: r.Order, Delivery: delivery, Sink: o.sink,
 		Label: fmt.Sprintf("Write %s as %s", label, o.format),
 	}
 }

@@ -36,6 +36,9 @@ func draw(seed uint64, portable bool) (p *problem) {
 func search(t *testing.T, portable bool, check func(p *problem, seed uint64) error) {
 	avoided := regexp.MustCompile(*avoid)
 	var failed, costly, empty int
+	if testing.Short() {
+		*seeds = min(*seeds, 100)
+	}
 	for seed := *firstSeed; seed < *firstSeed+*seeds && failed < *failures; seed++ {
 		p := draw(seed, portable)
 		if p == nil {

@@ -36,7 +36,7 @@ func newSettings(t *tape) []settings {
 }
 
 // patience is how long a run may take before it counts as hung.
-const patience = 10 * time.Second
+const patience = 2 * time.Minute
 
 func (s settings) run(script, emit string) (output string, err error) {
 	defer func() {

@@ -16,7 +16,7 @@ func (a *Analysis) derive(n Node, p *Properties) {
 	case *Scan:
 		n.derive(p)
 	case *Values:
-		p.Columns, p.Static = SetOf(n.Columns...), true
+		p.Columns, p.Static, p.Clock = SetOf(n.Columns...), true, n.Clock
 	case *Filter:
 		if ReadsClock(n.Condition) {
 			p.Pattern = Arbitrary
@@ -74,7 +74,7 @@ func atMostInOrder(p Pattern) Pattern {
 }
 
 func (n *Scan) derive(p *Properties) {
-	p.Columns, p.Static, p.Lags = Set{}, n.Timing == nil, map[Column]Lag{}
+	p.Columns, p.Static, p.Clock, p.Lags = Set{}, n.Timing == nil, n.Clock, map[Column]Lag{}
 	t := n.Timing
 	timed := t != nil && t.Clock == source.ByColumn && t.Problem == nil && !n.Recent
 	for _, c := range n.Columns {
@@ -127,7 +127,7 @@ func (n *Aggregate) derive(p *Properties) {
 }
 
 func (a *Analysis) deriveUnion(n *Union, p *Properties) {
-	*p = Properties{Columns: SetOf(n.Columns...), Static: true, Boundaries: true, Lags: map[Column]Lag{}}
+	*p = Properties{Columns: SetOf(n.Columns...), Static: true, Clock: p.Clock, Boundaries: true, Lags: map[Column]Lag{}}
 	for i, input := range n.Inputs() {
 		q := a.Of(input)
 		p.Pattern, p.Static, p.Boundaries = max(p.Pattern, atMostInOrder(q.Pattern)), p.Static && q.Static, p.Boundaries && q.Boundaries

@@ -43,6 +43,8 @@ type Scan struct {
 	// Timing is nil for a table.
 	Timing  *source.Timing
 	Columns []ScanColumn
+	// Clock is that of the query that reads it, at whose start a table's rows come.
+	Clock *Clock
 	// Recent takes each row as it arrives, at the latest time seen so far.
 	Recent bool
 }
@@ -58,6 +60,7 @@ type Values struct {
 	From
 	Columns []Column
 	Rows    *column.Batch
+	Clock   *Clock
 }
 
 // Filter keeps the rows that satisfy a condition.

@@ -26,6 +26,8 @@ type Properties struct {
 	Pattern Pattern
 	// Static says that it reads no stream, so it never changes.
 	Static bool
+	// Clock, for a static result, says when it starts.
+	Clock *Clock
 	// Boundaries says that it changes only at the boundaries of some period.
 	Boundaries bool
 	// Lags relates some columns of a stream to the instants of its rows.
