@@ -113,6 +113,12 @@ func (b *Binder) hop(s *scope, w *syntax.WindowTable, size, lag column.Time, end
 	if period.Zone, err = b.zone(w.Zone); err != nil {
 		return err
 	}
+	if period.Zone != nil {
+		period = period.Simplified()
+	}
+	if period.Zone != nil && slide < value.MicrosPerHour {
+		return errorAt(w.Zone, "leave out the zone, or use a size that divides an hour", "the clocks of this zone jump by more than these windows move")
+	}
 	if lag == 0 {
 		lag = b.countEarlier(s)
 	}

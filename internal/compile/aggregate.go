@@ -122,9 +122,10 @@ func (c *compiler) aggregate(n *plan.Aggregate, d demand) *flow {
 
 // withinInstants builds an aggregate whose groups each have all their rows at one instant.
 func (c *compiler) withinInstants(n *plan.Aggregate, g grouping, d demand) *flow {
-	f := c.grouped(n.Input(), g, d.always(nil))
+	f := c.grouped(n.Input(), g, demand{})
 	f.period = nil
-	return f.add(operator.Tally{Grouping: c.spec(g, f)}, g.columns(), g.line(f, "within each instant", true)).becomes(aggregate.Never)
+	spec := operator.Tally{Grouping: c.spec(g, f), Late: operator.DropLate}
+	return f.add(spec, g.columns(), g.line(f, "within each instant", true)).becomes(aggregate.Never)
 }
 
 // summedSessions builds an aggregate of whole sessions that keeps none of their rows, or returns nil if n is not one.

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
@@ -110,7 +111,7 @@ func (j *joiner) findBand(side int) {
 		}
 	}
 	s := &j.sides[side]
-	if best == nil {
+	if best == nil || s.grid != nil {
 		return
 	}
 	// Rows that come in the band's order and leave as it passes are all within it, unless it leaves out the newest.
@@ -128,4 +129,47 @@ func (j *joiner) findBand(side int) {
 	if _, plain := best.(plan.Column); plain && best.Type().Storage() == column.Word && side == 1 && j.sides[0].transient && !j.Momentary {
 		s.band.nearest = j.Nearest
 	}
+}
+
+// A grid turns a band of fixed width into a key. A left row goes in the cell of its value, and a right row in each of
+// the two cells that its band can reach. Then rows are hashed, and can be sharded.
+type grid struct {
+	operator.Grid
+	value, cell plan.Column
+}
+
+// findGrid gives a join that has no key one, if it has such a band.
+func (j *joiner) findGrid() {
+	waits := len(j.Deadlines(j.Join, 0)) + len(j.Deadlines(j.Join, 1))
+	if len(j.nullSafe) > 0 || waits > 0 || j.sides[0].transient || j.Kind == operator.FullOuter {
+		return
+	}
+	limits := j.limits()
+	for _, above := range limits {
+		for _, below := range limits {
+			of, width := above.Low.Type(), above.Slack+below.Slack+1
+			whole := of == column.Int || of == column.Timestamp || of == column.Interval
+			if above.LowSide != 0 || !whole || width < 1 || !expr.Equal(above.Low, below.High) || !expr.Equal(above.High, below.Low) {
+				continue
+			}
+			for side, value := range []expr.Expr{above.Low, above.High} {
+				g := &grid{value: j.place(side, value), cell: j.Columns.New("cell", column.Int)}
+				if g.Width = 2 * width; side == 1 {
+					g.Below, g.Above = below.Slack, above.Slack
+				}
+				j.sides[side].grid, j.sides[side].keys = g, []plan.Column{g.cell}
+			}
+			j.nullSafe = []bool{false}
+			return
+		}
+	}
+}
+
+// addTo adds the cell to a flow. G may be nil.
+func (g *grid) addTo(f *flow) *flow {
+	if g == nil {
+		return f
+	}
+	g.Column = slices.Index(f.columns, g.value)
+	return f.add(g.Grid, append(slices.Clip(f.columns), g.cell), Line{Title: fmt.Sprintf("Place %s in cells of %d", g.value.Name, g.Width)})
 }

@@ -185,6 +185,9 @@ func (c *compiler) build(n plan.Node, d demand) *flow {
 		return c.begin(n, d, p.Clock.Start)
 	}
 	f := c.buildNode(n, d)
+	if p.Static {
+		f.line.Unbounded = false
+	}
 	if f.line.Pattern == "" {
 		f.line.Pattern = p.Pattern.String()
 	}

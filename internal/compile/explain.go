@@ -2,11 +2,13 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/dataflow"
+	"github.com/weir-dsms/weir/internal/operator"
 	"github.com/weir-dsms/weir/internal/plan"
 	"github.com/weir-dsms/weir/internal/source"
 )
@@ -121,4 +123,27 @@ func rowCount(n int64) string {
 
 func (c *compiler) duration(ticks column.Time) string {
 	return source.Duration{Ticks: ticks, Units: c.timeType == column.Timestamp}.String()
+}
+
+// grows reports whether nothing in the query limits how many rows a relation has.
+func grows(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return n.Timing != nil
+	case *plan.Changes, *plan.Report:
+		return true
+	case *plan.Range:
+		return false
+	case *plan.Lifetime:
+		return len(n.Through) == 0 && grows(n.Input())
+	case *plan.Rows:
+		return n.Size == 0 || len(n.Partition) > 0
+	case *plan.Aggregate:
+		return len(n.Keys) > 0 && grows(n.Input())
+	case *plan.Top:
+		return (len(n.Partition) > 0 || n.Limit == plan.Unlimited) && grows(n.Input())
+	case *plan.Join:
+		return grows(n.Input()) || n.Kind < operator.Semi && grows(n.Inputs()[1])
+	}
+	return slices.ContainsFunc(n.Inputs(), grows)
 }

@@ -19,6 +19,7 @@ type joinSide struct {
 	// reads has the columns that are only read when a row comes.
 	reads     []plan.Column
 	band      *band
+	grid      *grid
 	deadlines []bound
 	transient bool
 	flow      *flow
@@ -40,6 +41,7 @@ func (c *compiler) join(n *plan.Join, d demand) *flow {
 	j := &joiner{compiler: c, Join: n, sides: [2]joinSide{{node: n.Input()}, {node: n.Inputs()[1]}}}
 	j.sides[0].transient = c.Patience(n, 0) == 0 && n.Kind != operator.FullOuter
 	j.findKeys()
+	j.findGrid()
 	kept := d.columns.Reading(j.residual...)
 	for side := range j.sides {
 		s := &j.sides[side]
@@ -134,7 +136,7 @@ func (j *joiner) inputs(d demand) (*flow, []*Line) {
 		if side == 1 && lookup {
 			s.flow = j.table(node, wanted, left.flow.timeless)
 		} else {
-			s.flow = j.narrow(j.build(node, wanted), wanted.columns)
+			s.flow = s.grid.addTo(j.narrow(j.build(node, wanted), wanted.columns))
 		}
 	}
 	f, lines := j.pair(left.flow, right.flow, shardBy[0], shardBy[1])
@@ -205,7 +207,7 @@ func (j *joiner) line() Line {
 			if offset := s.deadlines[0].offset; offset != 0 {
 				state += map[bool]string{true: " + ", false: " - "}[offset > 0] + j.duration(max(offset, -offset))
 			}
-		case j.Of(s.node).Stream():
+		case grows(s.node):
 			line.Unbounded = true
 		}
 		states = append(states, state)

@@ -28,7 +28,7 @@ func (c *compiler) ordered(n plan.Node, o plan.Ordering, reads []plan.Column, d 
 	}
 	spec := operator.Ordering{
 		Partition: f.positions(o.Partition), Order: keys(o.Order), Ties: keys(o.Ties),
-		When: input.when.schedule(), Retracts: !f.monotonic, Momentary: p.Momentary(o),
+		When: input.when.schedule(), Retracts: !f.monotonic, Momentary: p.Momentary(o), Punctual: p.Momentary(o),
 	}
 	f.period, f.timeless = input.when.period, input.when.atEnd
 	return f, spec
@@ -57,7 +57,7 @@ func (c *compiler) top(n *plan.Top, d demand) *flow {
 	f, ordering := c.ordered(n, n.Ordering, nil, d)
 	if ordering.Retracts && len(ordering.Order) > 0 && n.Numbering != operator.DenseRank && n.Limit < plan.Unlimited {
 		sieve := operator.Sieve{Partition: ordering.Partition, Key: ordering.Order[0], Least: n.Limit}
-		f.add(sieve, f.columns, Line{Title: "Sieve out rows far from the top", State: "its input's rows"})
+		f.add(sieve, f.columns, Line{Title: "Sieve out rows far from the top", State: "its input's rows", Unbounded: grows(n.Input())})
 	}
 	spec := operator.Top{Ordering: ordering, Numbering: n.Numbering, Offset: n.Offset, Limit: n.Limit, Numbered: d.columns[n.Number]}
 	line := Line{Title: fmt.Sprintf("Top %d", n.Limit) + describeOrdering(n.Ordering), State: "its input's rows"}
@@ -113,9 +113,14 @@ func (c *compiler) over(n *plan.Over, d demand) *flow {
 		}
 		spec.Functions = append(spec.Functions, fn.WindowFunction)
 	}
-	line := Line{Title: "Over " + list(results), State: "its input's rows", Unbounded: f.monotonic && !spec.Momentary}
+	line := Line{Title: "Over " + list(results), State: "its input's rows", Unbounded: grows(n.Input()) && !spec.Momentary}
 	if spec.Streaming && !spec.Momentary {
-		spec.Linger = linger(spec.Functions)
+		if lag := c.Of(n.Input()).Lags[n.Order[0].Column]; linger(spec.Functions) > 0 {
+			spec.Linger = linger(spec.Functions) + lag.Max - lag.Min
+		}
+		spec.Punctual = slices.ContainsFunc(spec.Functions, func(fn operator.WindowFunction) bool {
+			return fn.Kind != operator.Number && !fn.Frame.Rows && !fn.Frame.Start.Unbounded
+		})
 		line.State, line.Unbounded = "the rows within reach", len(n.Partition) > 0 && spec.Linger == 0 || slices.ContainsFunc(functions, keepsAll)
 	}
 	return c.ranked(f.add(spec, slices.Concat(f.columns, results), line), n)

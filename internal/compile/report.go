@@ -68,7 +68,7 @@ func (c *compiler) reportPeriodic(node plan.Node, d demand) *flow {
 		return f.add(spec, f.columns, Line{Title: "RSTREAM " + when, State: "one window's rows"})
 	} else if !ok {
 		f := c.settle(c.narrow(c.build(node, d), d.columns), d)
-		return f.add(bag(f, d.when.schedule()), f.columns, bagLine(f, when))
+		return f.add(bag(f, d.when.schedule()), f.columns, bagLine(node, when))
 	}
 	g := groupingOf(n, d)
 	if stream := tiled(n.Input(), d); stream != nil {
@@ -92,8 +92,8 @@ func bag(f *flow, when operator.Schedule) operator.Report {
 	return operator.Report{Grouping: operator.Grouping{Keys: f.positions(f.columns), Removal: f.removal}, When: when, Bag: true}
 }
 
-func bagLine(f *flow, when string) Line {
-	return Line{Title: "RSTREAM " + when, State: "the relation's rows", Unbounded: f.monotonic}
+func bagLine(n plan.Node, when string) Line {
+	return Line{Title: "RSTREAM " + when, State: "the relation's rows", Unbounded: grows(n)}
 }
 
 // reportContents keeps a copy of a relation, and gives it out at the report's own instants.
@@ -104,10 +104,10 @@ func (c *compiler) reportContents(n *plan.Report, node plan.Node, d demand) *flo
 	if len(n.Periods) > 0 {
 		when.Next = func(t column.Time) column.Time { return plan.NextBoundary(n.Periods, t) }
 		f = c.settle(f, d)
-		f.add(bag(f, when), f.columns, bagLine(f, "at each boundary"))
+		f.add(bag(f, when), f.columns, bagLine(node, "at each boundary"))
 	} else {
 		ticks := c.arrange(c.build(n.Inputs()[1], demand{}), nil)
-		line := bagLine(f, "at each arrival")
+		line := bagLine(node, "at each arrival")
 		if f, line.Inputs = c.pair(f, ticks, f.columns, nil); !f.monotonic {
 			f.removal = aggregate.Anytime
 		}

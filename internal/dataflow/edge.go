@@ -18,8 +18,8 @@ type Edge struct {
 	Side bool
 	// Timeless stamps every row with the Finale, and hands it on at once.
 	Timeless bool
-	// Period, if not nil, gives the first and last instants of the period that t is in. Rows and frontiers are moved back
-	// to the first, for a receiver that does not care about order within a period. So nearly all rows are in order already.
+	// Period, if not nil, gives the first and last instants of the period that t is in. Rows are stamped with the first,
+	// so nearly all are in order already. That may be behind the frontier, which only a tally of those periods can take.
 	Period func(t column.Time) (first, last column.Time)
 	Stats  Stats
 
@@ -164,9 +164,6 @@ func (p *Parcel) Discard() {
 
 // Send empties p into the edge. Every shard gets the signal, even if it has no rows.
 func (p *Parcel) Send(t *Task, sender int, signal Signal) error {
-	if f := signal.Frontier; p.edge.Period != nil && f != column.Dawn && f != column.Never {
-		signal.Frontier, _ = p.edge.Period(f)
-	}
 	p.most = 0
 	for shard, b := range p.batches {
 		p.batches[shard] = nil

@@ -54,7 +54,7 @@ func (s Aggregate) Start(env Env, out Receiver) Operator {
 	return a
 }
 
-// markOf keeps the marks of instants apart from that of a new record, which is 0.
+// markOf keeps the marks of instants apart from that of a new record, which is 0. It is its own inverse.
 func markOf(t column.Time) int64 { return t ^ column.Dawn }
 
 func (a *aggregator) Push(b *column.Batch) error {

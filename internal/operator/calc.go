@@ -107,7 +107,8 @@ type faults struct {
 	report   func(born column.Time, err error) error
 	observed *Schedule
 	instant  column.Time
-	standing map[string]int64 // copies, by message
+	// Each key is a message and then a hash of the row, which keeps one row's removal from cancelling another's failure.
+	standing map[string]int64
 }
 
 func newFaults(env Env, observed *Schedule, out Receiver) faults {
@@ -128,9 +129,11 @@ func (f *faults) noteRow(b *column.Batch, failure expr.Failure) error {
 		return f.report(b.Births()[failure.Row], failure.Err)
 	}
 	err := f.settle(b.Time[failure.Row])
-	message := failure.Err.Error()
-	if f.standing[message] += b.DiffAt(failure.Row); f.standing[message] == 0 {
-		delete(f.standing, message)
+	var hash [1]uint64
+	column.Hash(hash[:], b.Slice(new(column.Batch), failure.Row, failure.Row+1).Cols, 0)
+	key := failure.Err.Error() + string(column.AsBytes(&hash))
+	if f.standing[key] += b.DiffAt(failure.Row); f.standing[key] == 0 {
+		delete(f.standing, key)
 	}
 	if f.instant = b.Time[failure.Row]; f.observed.Next != nil {
 		f.instant = f.observed.Next(f.instant)
@@ -144,9 +147,10 @@ func (f *faults) settle(now column.Time) error {
 		return nil
 	}
 	defer clear(f.standing)
-	for _, message := range slices.Sorted(maps.Keys(f.standing)) {
-		if f.standing[message] > 0 {
-			if err := f.report(f.instant, errors.New(message)); err != nil {
+	const hashBytes = 8
+	for _, key := range slices.Sorted(maps.Keys(f.standing)) {
+		for range f.standing[key] {
+			if err := f.report(f.instant, errors.New(key[:len(key)-hashBytes])); err != nil {
 				return err
 			}
 		}

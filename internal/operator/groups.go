@@ -63,13 +63,14 @@ func (g *groups) Visit(v *state.Visitor) {
 }
 
 // dropLate returns the rows of b that were not born in an earlier period than the one they come in.
+// With a nil periodEnd each instant is a period.
 func dropLate(b, scratch *column.Batch, periodEnd func(column.Time) column.Time) *column.Batch {
 	if len(b.Born) == 0 {
 		return b
 	}
 	var rows []int32
 	for i, born := range b.Born {
-		if periodEnd(born) >= b.Time[i] {
+		if born >= b.Time[i] || periodEnd != nil && periodEnd(born) >= b.Time[i] {
 			rows = append(rows, int32(i))
 		}
 	}

@@ -3,6 +3,7 @@ package operator
 import (
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr/jsontext"
+	"github.com/weir-dsms/weir/internal/value"
 )
 
 // Repeat gives each row as many times as a column says. That is at least one.
@@ -102,4 +103,44 @@ func (u *unnest) flush(b *column.Batch) error {
 	u.elements.Reset(0)
 	u.numbers.Reset(0)
 	return err
+}
+
+// Grid gives a row, with the cell as a last column, for each cell that holds a value from Column - Below to
+// Column + Above. Cells are Width wide, which is more than that span. A NULL has one row, with a NULL.
+type Grid struct {
+	Column              int
+	Width, Below, Above int64
+}
+
+type grid struct {
+	Grid
+	forward
+	stateless
+	limit        int
+	rows         []int32
+	cells        column.Vector
+	picked       *column.Batch
+	placed, view column.Batch
+}
+
+// Start implements Spec.
+func (s Grid) Start(env Env, out Receiver) Operator {
+	return &grid{Grid: s, forward: forward{out}, limit: env.BatchRows, cells: column.Vector{Type: column.Int}, picked: column.NewBatch(env.Input)}
+}
+
+func (g *grid) Push(b *column.Batch) error {
+	v, n := &b.Cols[g.Column], 0
+	g.rows = column.Sized(g.rows, 2*b.Len())
+	g.cells.Reset(2 * b.Len())
+	for row, x := range v.Words {
+		first, last := value.FloorDiv(addClamped(x, -g.Below), g.Width), value.FloorDiv(addClamped(x, g.Above), g.Width)
+		g.rows[n], g.rows[n+1], g.cells.Words[n], g.cells.Words[n+1] = int32(row), int32(row), first, last
+		n += 1 + column.Bit(last != first && !v.IsNull(row))
+	}
+	if g.cells.Resize(n); n > b.Len() {
+		b = g.picked.Pick(b, g.rows[:n])
+	}
+	g.placed = column.Batch{Cols: append(append(g.placed.Cols[:0], b.Cols...), g.cells), Time: b.Time, Diff: b.Diff, Born: b.Born}
+	g.placed.Cols[len(b.Cols)].Nulls = b.Cols[g.Column].Nulls
+	return PushAll(g.out, &g.placed, &g.view, g.limit)
 }

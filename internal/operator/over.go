@@ -144,16 +144,12 @@ func (o *over) close() error {
 	if o.rings != nil {
 		return o.closeStreaming()
 	}
-	for _, record := range o.gone {
-		o.retire(record)
-	}
 	o.stretches = o.stretches[:0]
 	for _, record := range o.anchors {
 		if o.forest.Holds(record) {
 			o.stretches = append(o.stretches, o.affected(record))
 		}
 	}
-	o.anchors, o.dead, o.gone = o.anchors[:0], append(o.dead, o.gone...), o.gone[:0]
 	slices.SortFunc(o.stretches, func(a, b stretch) int {
 		return cmp.Or(cmp.Compare(a.partition, b.partition), cmp.Compare(a.from, b.from))
 	})
@@ -166,6 +162,11 @@ func (o *over) close() error {
 			return err
 		}
 	}
+	// Only now does each frame cover rows that were there together.
+	for _, record := range o.gone {
+		o.retire(record)
+	}
+	o.anchors, o.dead, o.gone = o.anchors[:0], append(o.dead, o.gone...), o.gone[:0]
 	return nil
 }
 

@@ -19,6 +19,8 @@ type Ordering struct {
 	Retracts bool
 	// Momentary says that no partition has rows at two instants.
 	Momentary bool
+	// Punctual leaves out late rows, because the results that they belong in have been given.
+	Punctual bool
 }
 
 // partitions keeps each partition's rows in order, a record for each copy, and takes changes an instant at a time.
@@ -36,6 +38,7 @@ type partitions struct {
 	// Rows and partitions that may be gone are only freed when no output points at them.
 	dead, idle []state.Addr
 	view       column.Batch
+	onTime     *column.Batch
 	rounded    []column.Time
 	roots      []state.Addr
 }
@@ -55,7 +58,11 @@ func newPartitions(o Ordering, env Env) *partitions {
 	for c := range env.Input {
 		p.keys = append(p.keys, order.Key{Column: c})
 	}
-	p.table = state.NewTable(&p.heap, pickTypes(env.Input, o.Partition), env.Seed)
+	keys := pickTypes(env.Input, o.Partition)
+	if p.onTime = column.NewBatch(env.Input); o.Momentary {
+		keys = append(keys, column.Int) // the instant, so that no row can revise a partition that has been given
+	}
+	p.table = state.NewTable(&p.heap, keys, env.Seed)
 	p.treeAt, p.rows = p.table.Reserve(1), state.NewLayout(&p.heap, env.Input, 0)
 	p.rowWords = p.rows.Words()
 	p.forest = state.NewForest(&p.heap, p.reserve(state.ForestWords))
@@ -135,7 +142,10 @@ func (p *partitions) find(partition state.Addr, cols []column.Vector, row int) s
 
 // push takes a batch on behalf of r.
 func (p *partitions) push(r ranker, b *column.Batch) error {
-	records, _ := p.table.Upsert(pickColumns(&p.view, b, p.Partition).Cols, b.Len())
+	if pickColumns(&p.view, b, p.Partition); p.Momentary {
+		p.view.Cols = append(p.view.Cols, column.Vector{Type: column.Int, Words: b.Time})
+	}
+	records, _ := p.table.Upsert(p.view.Cols, b.Len())
 	p.roots = p.roots[:0]
 	for _, partition := range records {
 		p.roots = append(p.roots, *p.tree(partition))
@@ -190,6 +200,11 @@ func (p *partitions) forget(r ranker, now column.Time) (bool, error) {
 
 // pushForgetting is push, split where the batch's last instant starts so that there is a chance to forget.
 func (p *partitions) pushForgetting(r ranker, b *column.Batch, part *column.Batch, forgot func()) error {
+	if p.Punctual {
+		if b = dropLate(b, p.onTime, nil); b.Len() == 0 {
+			return nil
+		}
+	}
 	if last := b.Before(b.Time[b.Len()-1]); p.Momentary && last > 0 {
 		if err := p.push(r, b.Slice(part, 0, last)); err != nil {
 			return err

@@ -59,17 +59,20 @@ func (s *sessions) latest(partition state.Addr) *state.Addr {
 }
 
 func (s *sessions) Push(b *column.Batch) error {
+	if b = s.withoutLate(b); b.Len() == 0 {
+		return nil
+	}
 	partitions, _ := s.partitions.Upsert(pickColumns(&s.keys, b, s.Partition).Cols, b.Len())
 	s.owners = column.Sized(s.owners, b.Len())
-	for i, now := range b.Time {
+	for i, born := range b.Births() {
 		latest := s.latest(partitions[i])
-		if *latest == 0 || s.state(*latest).last+s.Gap < now {
+		if *latest == 0 || s.state(*latest).last+s.Gap < b.Time[i] {
 			*latest = s.heap.Alloc(s.shape.Words())
-			*s.state(*latest) = sessionState{start: now, partition: partitions[i]}
-			s.ending.Add(now+s.Gap, *latest)
+			*s.state(*latest) = sessionState{start: born, last: born, partition: partitions[i]}
+			s.ending.Add(born+s.Gap, *latest)
 		}
 		session := s.state(*latest)
-		if s.owners[i], session.last = *latest, now; !s.Summed {
+		if s.owners[i], session.start, session.last = *latest, min(session.start, born), max(session.last, born); !s.Summed {
 			s.keep(session, b, i)
 		}
 	}
@@ -77,6 +80,24 @@ func (s *sessions) Push(b *column.Batch) error {
 		return err
 	}
 	return s.endBefore(b.Time[b.Len()-1])
+}
+
+// withoutLate leaves out each row whose session would have ended by now, unless it falls in one that is still open.
+func (s *sessions) withoutLate(b *column.Batch) *column.Batch {
+	if len(b.Born) == 0 {
+		return b
+	}
+	var rows []int32
+	for i, partition := range s.partitions.Find(pickColumns(&s.keys, b, s.Partition).Cols, b.Len()) {
+		start, last := b.Born[i], b.Born[i]
+		if partition != 0 && s.state(*s.latest(partition)).start <= start+s.Gap {
+			last = max(last, s.state(*s.latest(partition)).last)
+		}
+		if last+s.Gap >= b.Time[i] {
+			rows = append(rows, int32(i))
+		}
+	}
+	return column.NewBatch(b.Types()).Pick(b, rows)
 }
 
 func (s *sessions) keep(session *sessionState, b *column.Batch, row int) {

@@ -32,6 +32,7 @@ type tally struct {
 	late LateRows
 	// due is when the groups are to be given, and born is the end of the period that they were born in.
 	due, born column.Time
+	frontier  column.Time
 	instant   state.Addr // where a group keeps its own instant, under the zero schedule
 	onTime    *column.Batch
 	part      column.Batch
@@ -39,7 +40,7 @@ type tally struct {
 
 // Start implements Spec.
 func (s Tally) Start(env Env, out Receiver) Operator {
-	t := &tally{contents: newContents(s.Grouping, s.Bag, env, out), when: s.When, late: s.Late, onTime: column.NewBatch(env.Input)}
+	t := &tally{contents: newContents(s.Grouping, s.Bag, env, out), when: s.When, late: s.Late, frontier: column.Dawn, onTime: column.NewBatch(env.Input)}
 	if s.When.Next == nil {
 		t.instant = t.table.Reserve(1)
 	}
@@ -62,7 +63,9 @@ func (t *tally) Push(b *column.Batch) error {
 			return err
 		}
 		for i, r := range records[:len(records)*column.Bit(t.instant != 0)] {
-			*t.heap.Word(r + t.instant) = part.Time[i]
+			if mark := t.heap.Word(r + t.instant); *mark == 0 {
+				*mark = markOf(part.Time[i])
+			}
 		}
 	}
 	return t.flush()
@@ -93,7 +96,7 @@ func (t *tally) run(b *column.Batch, from int) (to int, due, born column.Time) {
 // makeWay gives the groups that rows starting now must not join.
 func (t *tally) makeWay(now, due, born column.Time) (err error) {
 	if t.due < now || t.born != born {
-		t.due = min(t.due, now)
+		t.due = min(t.due, max(now, t.frontier))
 		err = t.give()
 	}
 	t.due, t.born = due, born
@@ -113,7 +116,7 @@ func (t *tally) give() error {
 func (t *tally) stamp(b *column.Batch, records []state.Addr) {
 	if t.instant != 0 {
 		for _, r := range records {
-			b.Time = append(b.Time, *t.heap.Word(r + t.instant))
+			b.Time = append(b.Time, markOf(*t.heap.Word(r + t.instant)))
 		}
 		return
 	}
@@ -124,7 +127,7 @@ func (t *tally) stamp(b *column.Batch, records []state.Addr) {
 }
 
 func (t *tally) Advance(h Heartbeat) error {
-	if t.due < t.when.Stop.horizon(h) {
+	if t.frontier = h.Frontier; t.due < t.when.Stop.horizon(h) {
 		if err := t.give(); err != nil {
 			return err
 		}
@@ -139,4 +142,5 @@ func (t *tally) Visit(v *state.Visitor) {
 	t.contents.Visit(v)
 	state.Value(v, &t.due)
 	state.Value(v, &t.born)
+	state.Value(v, &t.frontier)
 }

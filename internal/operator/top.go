@@ -33,6 +33,8 @@ type disturbance struct {
 	from    int64 // the first position that changed
 	// edge is how many rows were at or before the limit when the top was last worked out.
 	edge int64
+	// trimmed is how many rows the last trim left.
+	trimmed int64
 }
 
 // A standing has the number that a row is shown with, and its place in the touched list, from 1. Either may be 0.
@@ -88,6 +90,8 @@ func (t *top) insert(partition state.Addr, cols []column.Vector, row int) {
 	}
 	if full && t.spec.Numbering == RowNumber {
 		t.remove(partition, t.last(partition))
+	} else if !t.Retracts && t.spec.Numbering != RowNumber && t.forest.Len(*tree) > 2*t.disturbance(partition).trimmed {
+		t.trim(partition)
 	}
 }
 
@@ -170,19 +174,31 @@ func (t *top) number(partition state.Addr, from, to int64) {
 	}
 }
 
-// rank numbers a partition from its start, until past the limit and past all rows that were shown.
+// numberAfter returns the rank of the record at a position from 1, given the record before it and that one's rank.
+func (t *top) numberAfter(previous, record state.Addr, position, number int64) int64 {
+	switch {
+	case previous != 0 && t.peers(previous, record):
+		return number
+	case t.spec.Numbering == Rank:
+		return position
+	}
+	return number + 1
+}
+
+// rank numbers a partition from its first change, until past the limit and past all rows that were shown.
 func (t *top) rank(partition state.Addr, d *disturbance) {
-	tree, reach := t.tree(partition), d.edge+d.changes
-	var previous state.Addr
+	tree, reach := *t.tree(partition), d.edge+d.changes
 	var position, number int64
-	record := t.forest.Nth(*tree, 0)
-	for d.edge = 0; record != 0; previous, record = record, t.forest.Next(record) {
-		if position++; previous == 0 || !t.peers(previous, record) {
-			if number++; t.spec.Numbering == Rank {
-				number = position
-			}
-		}
-		if number <= t.spec.Limit {
+	previous := t.forest.Nth(tree, d.from-1)
+	if previous != 0 && t.standing(previous).number > 0 {
+		position, number = d.from, int64(t.standing(previous).number)
+	} else {
+		previous = 0
+	}
+	record := t.forest.Nth(tree, position)
+	for d.edge = position; record != 0; previous, record = record, t.forest.Next(record) {
+		position++
+		if number = t.numberAfter(previous, record, position, number); number <= t.spec.Limit {
 			d.edge = position
 		} else if position > reach {
 			break
@@ -192,29 +208,40 @@ func (t *top) rank(partition state.Addr, d *disturbance) {
 	if record == 0 && number < t.spec.Limit {
 		d.edge = column.MaxTime // any row at all would be in the top
 	}
-	for !t.Retracts && t.forest.Len(*tree) > d.edge {
-		last := t.last(partition)
-		t.forest.Remove(tree, last)
-		t.dead = append(t.dead, last)
+}
+
+// trim drops the rows that rank past the limit, of a partition whose rows never leave.
+func (t *top) trim(partition state.Addr) {
+	tree := t.tree(partition)
+	var previous state.Addr
+	var kept, number int64
+	for record := t.forest.Nth(*tree, 0); record != 0; previous, record, kept = record, t.forest.Next(record), kept+1 {
+		if number = t.numberAfter(previous, record, kept+1, number); number > t.spec.Limit {
+			break
+		}
 	}
+	for t.forest.Len(*tree) > kept {
+		t.remove(partition, t.last(partition))
+	}
+	t.disturbance(partition).trimmed = kept
 }
 
 // show makes the output have a record if its number is in range.
 func (t *top) show(record state.Addr, number int64) {
 	if number <= t.spec.Offset || number > t.spec.Limit {
 		number = 0
-	} else if !t.spec.Numbered {
-		number = 1
 	}
 	s := t.standing(record)
 	shown := int64(s.number)
-	if shown > 0 && shown != number {
+	if s.number = uint32(number); shown == number || !t.spec.Numbered && shown > 0 && number > 0 {
+		return
+	}
+	if shown > 0 {
 		t.change(record, shown, -1)
 	}
-	if number > 0 && shown != number {
+	if number > 0 {
 		t.change(record, number, 1)
 	}
-	s.number = uint32(number)
 }
 
 func (t *top) change(record state.Addr, number, diff int64) {

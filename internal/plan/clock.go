@@ -20,7 +20,8 @@ func (p Period) After(t column.Time) column.Time {
 	if p.Zone == nil {
 		return p.above(t)
 	}
-	local := p.above(value.UTCToLocal(t, p.Zone))
+	// Where the clocks go back, the last boundary that they have shown may be yet to come.
+	local := p.above(value.UTCToLocal(t, p.Zone)) - p.Every
 	for value.LocalToUTC(local, p.Zone) <= t {
 		local += p.Every
 	}
@@ -29,6 +30,22 @@ func (p Period) After(t column.Time) column.Time {
 
 func (p Period) above(t column.Time) column.Time {
 	return (value.FloorDiv(t-p.Offset, p.Every)+1)*p.Every + p.Offset
+}
+
+// Simplified returns p without its zone, if no change of the clocks there moves its boundaries.
+func (p Period) Simplified() Period {
+	const lastYear = 2036
+	ahead := func(at time.Time) column.Time {
+		_, seconds := at.Zone()
+		return int64(seconds) * value.MicrosPerSecond
+	}
+	first := time.Unix(0, 0).In(p.Zone)
+	for at := first; !at.IsZero() && at.Year() < lastYear; _, at = at.ZoneBounds() {
+		if (ahead(at)-ahead(first))%p.Every != 0 {
+			return p
+		}
+	}
+	return Period{Every: p.Every, Offset: p.Offset - ahead(first)}
 }
 
 // FirstTick returns the first instant of the period that t is in. It is only for a period with no zone.
