@@ -370,3 +370,11 @@ func TestALimitEndsTheRunWhileTheInputIsOpen(t *testing.T) {
 		})
 	}
 }
+
+func TestASlidingWindowDoesNotHoldBackWhatItIsJoinedTo(t *testing.T) {
+	live(t, "", "ISTREAM(SELECT v FROM stdin [NOW] a, (SELECT max(v) AS m FROM stdin [RANGE 1 HOUR SLIDE 1 HOUR]) b)", func(r *liveRun) {
+		r.at(1).send(r.row(1, "3"))
+		r.at(6.1).prints("00:01,3")
+		r.ends("")
+	})
+}
