@@ -184,10 +184,11 @@ func (f *field) equal(h *Heap, record Addr, v *column.Vector, row int) bool {
 // dropUnequal sets records[i] to nil unless it holds row i of cols.
 func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
 	h := l.heap
+	h.Touch(records, 0)
 	for c := range l.fields {
 		f, v := &l.fields[c], &cols[c]
 		if f.Storage() == column.Word && f.Kind != column.KindFloat && !v.HasNulls() {
-			// No branch depends on a record, so their cache misses overlap. A nil reads words of the first page.
+			// No branch depends on a record. A nil reads words of the first page.
 			pages, value, nullWord, nullBit := h.pages, f.value, f.nullWord, f.nullBit&63
 			for i, x := range v.Words[:len(records)] {
 				r := records[i]
@@ -195,9 +196,6 @@ func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
 				records[i] = r & -Addr(column.Bit(differs == 0))
 			}
 			continue
-		}
-		if c == 0 {
-			h.Touch(records, 0)
 		}
 		for i, r := range records {
 			if r != 0 && !f.equal(h, r, v, i) {
