@@ -41,6 +41,16 @@ func encodeFuncFor(kind column.Kind) encodeFunc {
 		return func(dst []byte, v *column.Vector, i int) []byte { return strconv.AppendInt(dst, v.Words[i], 10) }
 	case column.KindText, column.KindJSON:
 		return func(dst []byte, v *column.Vector, i int) []byte { return encodeText(dst, v.Texts[i]) }
+	case column.KindTimestamp, column.KindFloat:
+		// These are dear to format, and in a run of changes often the same as in the row before.
+		var last int64
+		var text []byte
+		return func(dst []byte, v *column.Vector, i int) []byte {
+			if text == nil || v.Words[i] != last {
+				last, text = v.Words[i], value.Append(text[:0], v, i)
+			}
+			return append(dst, text...)
+		}
 	default:
 		return value.Append // the text form of no other type needs quotes
 	}
