@@ -52,7 +52,9 @@ func (c *compiler) join(n *plan.Join, d demand) *flow {
 	}
 	f, lines := j.inputs(d)
 	spec, columns := j.spec(d)
-	monotonic := j.sides[0].flow.monotonic && (n.Momentary || j.sides[1].flow.monotonic && (n.Kind == operator.Inner || n.Kind == operator.Semi || j.sides[0].transient))
+	// A right row that comes later takes back what a left row showed without it, unless that left row has been let go.
+	onlyAdds := n.Kind == operator.Inner || n.Kind == operator.Semi || j.sides[0].transient
+	monotonic := j.sides[0].flow.monotonic && (n.Momentary || j.sides[1].flow.monotonic && onlyAdds)
 	if f.monotonic, f.period = monotonic, nil; !n.Momentary {
 		spec.Observed = observed(f, d)
 	}
