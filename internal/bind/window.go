@@ -53,7 +53,7 @@ func (b *Binder) window(s *scope, ref *syntax.TableRef, own *plan.Clock, c conte
 		back = b.countEarlier(s)
 	}
 	if c.clock.Read(stream, own, period, back); size > 0 {
-		s.node = &plan.Range{From: plan.On(s.node), Size: size, Clock: c.clock}
+		s.node = &plan.Range{From: plan.On(s.node), Size: size, Bracketed: true, Clock: c.clock}
 	}
 	if period != nil {
 		s.node = &plan.Every{From: plan.On(s.node), Period: *period, Clock: c.clock}

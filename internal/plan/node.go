@@ -87,6 +87,8 @@ type Def struct {
 type Range struct {
 	From
 	Size column.Time
+	// Bracketed says that it was written in brackets, so its query counts each of its rows as an arrival.
+	Bracketed bool
 	// Local, if not nil, is a period in a time zone. Size is then in local time, and only holds at its boundaries.
 	Local *Period
 	Clock *Clock

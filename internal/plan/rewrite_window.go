@@ -146,7 +146,7 @@ func reduceWindow(a *Analysis, n Node) Node {
 func (a *Analysis) momentary(n Node) Node {
 	switch n := n.(type) {
 	case *Range:
-		if n.Size == 1 {
+		if n.Size == 1 && n.Bracketed {
 			return n.Input()
 		}
 	case *Filter, *Compute, *Unnest:
