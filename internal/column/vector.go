@@ -152,6 +152,15 @@ func Gather[T any](dst, src []T, rows []int32) {
 	}
 }
 
+// Select returns the elements of s at the given places.
+func Select[T any](s []T, places []int) []T {
+	selected := make([]T, len(places))
+	for i, place := range places {
+		selected[i] = s[place]
+	}
+	return selected
+}
+
 // Fill sets every element of s to x.
 func Fill[T any](s []T, x T) {
 	for i := range s {

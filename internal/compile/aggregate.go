@@ -56,11 +56,11 @@ func (g grouping) line(f *flow, when string, forgets bool) Line {
 	if keeps {
 		line.State += ", with its values"
 	}
-	line.Unbounded = f.monotonic && !forgets && (keeps || len(g.keys) > 0)
+	line.Unbounded = f.monotonic() && !forgets && (keeps || len(g.keys) > 0)
 	return line
 }
 
-// demand returns what g needs of its input.
+// demandOf returns what g needs of its input.
 func (c *compiler) demandOf(g grouping, d demand) demand {
 	columns := plan.SetOf(g.keys...)
 	for _, call := range g.calls {
@@ -111,7 +111,7 @@ func (c *compiler) aggregate(n *plan.Aggregate, d demand) *flow {
 		line.State += " until its time is over"
 	}
 	f.add(spec, g.columns(), line)
-	if f.monotonic && len(g.calls) == 0 {
+	if f.monotonic() && len(g.calls) == 0 {
 		f.becomes(aggregate.Never)
 	} else {
 		f.becomes(aggregate.Anytime)
@@ -138,7 +138,7 @@ func (c *compiler) summedSessions(n *plan.Aggregate, g grouping, d demand) *flow
 	if !c.Of(s.Input()).Columns.HasAll(c.demandOf(g, d).columns.Sorted()) {
 		return nil
 	}
-	f := c.grouped(s.Input(), g, demand{keys: d.keys})
+	f := c.grouped(s.Input(), g, demand{})
 	spec := operator.Session{Partition: f.positions(g.keys), Gap: s.Gap, Summed: true, Calls: c.spec(g, f).Calls}
 	line := Line{Title: g.String() + " over " + c.sessionTitle(s), State: "a record for each open session"}
 	f.period = nil
@@ -182,7 +182,7 @@ func (c *compiler) aggregateInput(n *plan.Aggregate, g grouping, d demand) (*flo
 func (c *compiler) orDefault(n *plan.Default, d demand) *flow {
 	f := c.narrow(c.build(n.Input(), d), d.columns)
 	f = c.gather(f, f.timeless)
-	spec := operator.Default{Row: pick(n.Row, positions(n.Columns, f.columns))}
+	spec := operator.Default{Row: column.Select(n.Row, positions(n.Columns, f.columns))}
 	if f.timeless {
 		return f.add(spec, f.columns, Line{})
 	}

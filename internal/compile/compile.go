@@ -129,7 +129,7 @@ func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query,
 			tap.Needs = ingest.Stamps // with no heartbeats no row is late, and all are sorted at the end
 		}
 	}
-	if t.Delivery == Final && !f.monotonic {
+	if t.Delivery == Final && !f.monotonic() {
 		f = c.coalesce(f, d)
 	}
 	if t.Delivery == Final && !f.timeless {
@@ -152,11 +152,11 @@ func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query,
 // present puts each instant's rows in an order that depends on nothing but the result.
 func (c *compiler) present(f *flow, t Target) *flow {
 	shown := slices.Concat(t.Columns, plan.Sorted(t.Order))
-	netted := f.monotonic || f.nettedOn != nil && plan.SetOf(t.Columns...).HasAll(f.nettedOn)
+	netted := f.monotonic() || f.nettedOn != nil && plan.SetOf(t.Columns...).HasAll(f.nettedOn)
 	if f = c.arrange(f, shown); f.sequenced && len(t.Order) == 0 {
 		return f
 	}
-	net := operator.Net{Netted: netted, Piecemeal: f.monotonic && len(t.Order) == 0}
+	net := operator.Net{Netted: netted, Piecemeal: f.monotonic() && len(t.Order) == 0}
 	for i, key := range t.Order {
 		net.Order = append(net.Order, order.Key{Column: len(t.Columns) + i, Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}

@@ -25,9 +25,8 @@ type flow struct {
 	shardedBy []plan.Column
 	// timeless says that the rows' times mean nothing, because only the end is observed.
 	timeless bool
-	// monotonic says that no row is taken back, and removal how they are otherwise.
-	monotonic bool
-	removal   aggregate.Removal
+	// removal says how rows are taken back.
+	removal aggregate.Removal
 	// sequenced says that in each shard the rows of an instant are single copies in an order that never varies.
 	sequenced bool
 	// nettedOn, if not nil, has columns such that no values of them both come and go in one instant.
@@ -53,6 +52,8 @@ func (f *flow) shards() int {
 	}
 	return f.stage.Shards
 }
+
+func (f *flow) monotonic() bool { return f.removal == aggregate.Never }
 
 func (f *flow) sharded() bool { return len(f.shardedBy) > 0 }
 
@@ -88,7 +89,7 @@ func (f *flow) unorderedWithin(periods ...plan.Period) *flow {
 
 // becomes records how the rows of a step that makes its own leave.
 func (f *flow) becomes(removal aggregate.Removal) *flow {
-	f.removal, f.monotonic, f.sequenced, f.nettedOn, f.reported = removal, removal == aggregate.Never, false, nil, false
+	f.removal, f.sequenced, f.nettedOn, f.reported = removal, false, nil, false
 	return f
 }
 
@@ -168,7 +169,7 @@ func (c *compiler) exchange(f *flow, keys []plan.Column, timeless bool) *flow {
 		}
 		next.stage = &dataflow.Stage{Chain: dataflow.Chain{Input: e.Types}, Inputs: []*dataflow.Edge{e}, Shards: c.shardsFor(keys)}
 	}
-	if next.sequenced = f.sequenced && !f.sharded(); timeless && !f.timeless && !f.monotonic {
+	if next.sequenced = f.sequenced && !f.sharded(); timeless && !f.timeless && !f.monotonic() {
 		next.removal, next.nettedOn = aggregate.Anytime, nil
 	}
 	return &next

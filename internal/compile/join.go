@@ -54,9 +54,10 @@ func (c *compiler) join(n *plan.Join, d demand) *flow {
 	spec, columns := j.spec(d)
 	// A right row that comes later takes back what a left row showed without it, unless that left row has been let go.
 	onlyAdds := n.Kind == operator.Inner || n.Kind == operator.Semi || j.sides[0].transient
-	monotonic := j.sides[0].flow.monotonic && (n.Momentary || j.sides[1].flow.monotonic && onlyAdds)
-	if f.monotonic, f.period = monotonic, nil; !n.Momentary {
-		spec.Observed = observed(f, d)
+	monotonic := j.sides[0].flow.monotonic() && (n.Momentary || j.sides[1].flow.monotonic() && onlyAdds)
+	if f.period = nil; !monotonic && !n.Momentary {
+		schedule := d.when.schedule()
+		spec.Observed = &schedule
 	}
 	line := j.line()
 	line.Inputs = lines
@@ -156,7 +157,7 @@ func (j *joiner) inputs(d demand) (*flow, []*Line) {
 func (j *joiner) table(n plan.Node, d demand, timeless bool) *flow {
 	d = demand{columns: d.columns, when: observation{atEnd: true}}
 	f := j.narrow(j.build(n, d), d.columns)
-	if !f.monotonic {
+	if !f.monotonic() {
 		f = j.coalesce(f, d)
 	}
 	if f = j.sequence(j.gather(f, true)); !timeless {
@@ -175,7 +176,7 @@ func (j *joiner) spec(d demand) (operator.Join, []plan.Column) {
 		}
 		// Rows that differ only in their keys are cheapest as one record with a count, unless they must expire.
 		counted := len(s.keep) == 0 && len(s.deadlines) == 0 && (side == 0 || !j.sides[0].transient || j.Kind >= operator.Semi)
-		spec.Sides[side].Retracts = !s.transient && (!own.monotonic || counted)
+		spec.Sides[side].Retracts = !s.transient && (!own.monotonic() || counted)
 		for _, b := range s.deadlines {
 			spec.Sides[side].Deadlines = append(spec.Sides[side].Deadlines, *b.placed(own))
 		}

@@ -28,7 +28,7 @@ func (c *compiler) ordered(n plan.Node, o plan.Ordering, reads []plan.Column, d 
 	}
 	spec := operator.Ordering{
 		Partition: f.positions(o.Partition), Order: keys(o.Order), Ties: keys(o.Ties),
-		When: input.when.schedule(), Retracts: !f.monotonic, Momentary: p.Momentary(o), Punctual: p.Momentary(o),
+		When: input.when.schedule(), Retracts: !f.monotonic(), Momentary: p.Momentary(o), Punctual: p.Momentary(o),
 	}
 	f.period, f.timeless = input.when.period, input.when.atEnd
 	return f, spec
@@ -67,7 +67,7 @@ func (c *compiler) top(n *plan.Top, d demand) *flow {
 	if n.Offset > 0 {
 		line.Title += fmt.Sprintf(" but the first %d", n.Offset)
 	}
-	if f.monotonic {
+	if f.monotonic() {
 		line.State, line.Unbounded = "the top rows", len(n.Partition) > 0 && !spec.Momentary || n.Limit == plan.Unlimited
 	}
 	columns := f.columns
@@ -115,8 +115,9 @@ func (c *compiler) over(n *plan.Over, d demand) *flow {
 	}
 	line := Line{Title: "Over " + list(results), State: "its input's rows", Unbounded: grows(n.Input()) && !spec.Momentary}
 	if spec.Streaming && !spec.Momentary {
-		if lag := c.Of(n.Input()).Lags[n.Order[0].Column]; linger(spec.Functions) > 0 {
-			spec.Linger = linger(spec.Functions) + lag.Max - lag.Min
+		if spec.Linger = linger(spec.Functions); spec.Linger > 0 {
+			lag := c.Of(n.Input()).Lags[n.Order[0].Column]
+			spec.Linger += lag.Max - lag.Min
 		}
 		spec.Punctual = slices.ContainsFunc(spec.Functions, func(fn operator.WindowFunction) bool {
 			return fn.Kind != operator.Number && !fn.Frame.Rows && !fn.Frame.Start.Unbounded

@@ -108,7 +108,7 @@ func (c *compiler) reportContents(n *plan.Report, node plan.Node, d demand) *flo
 	} else {
 		ticks := c.arrange(c.build(n.Inputs()[1], demand{}), nil)
 		line := bagLine(node, "at each arrival")
-		if f, line.Inputs = c.pair(f, ticks, f.columns, nil); !f.monotonic {
+		if f, line.Inputs = c.pair(f, ticks, f.columns, nil); !f.monotonic() {
 			f.removal = aggregate.Anytime
 		}
 		f.add(bag(f, when), f.columns, line)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weir-dsms/weir/internal/aggregate"
+	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/dataflow"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/ingest"
@@ -24,7 +25,7 @@ func (c *compiler) scan(n *plan.Scan, d demand) *flow {
 	case d.stamps:
 		tap.Needs = ingest.Stamps
 	}
-	f := &flow{tap: tap, timeless: tap.Needs < ingest.Recent, monotonic: true, sequenced: true}
+	f := &flow{tap: tap, timeless: tap.Needs < ingest.Recent, sequenced: true}
 	for _, column := range n.Columns {
 		if d.columns[column.As] {
 			tap.Columns, f.columns = append(tap.Columns, column.Column), append(f.columns, column.As)
@@ -53,7 +54,7 @@ func disorder(tap *ingest.Tap) string {
 func (c *compiler) values(n *plan.Values) *flow {
 	tap := &ingest.Tap{}
 	c.taps = append(c.taps, tap)
-	f := c.gather(&flow{tap: tap, timeless: true, monotonic: true, sequenced: true}, true)
+	f := c.gather(&flow{tap: tap, timeless: true, sequenced: true}, true)
 	return f.add(operator.Constants{Rows: n.Rows}, n.Columns, Line{Title: "Values (" + list(n.Columns) + ")", Inputs: []*Line{}})
 }
 
@@ -61,7 +62,7 @@ func (c *compiler) values(n *plan.Values) *flow {
 func (c *compiler) begin(n plan.Node, d demand, start operator.Start) *flow {
 	table := demand{columns: d.columns, when: observation{atEnd: true}, keys: d.keys}
 	f := c.build(n, table)
-	if !f.monotonic {
+	if !f.monotonic() {
 		f = c.coalesce(f, table)
 	}
 	f = c.settle(c.narrow(f, d.columns), d)
@@ -74,7 +75,7 @@ type builder func(plan.Node, demand) *flow
 
 // observed returns the instants at which a failed expression counts, or nil if it counts at once.
 func observed(f *flow, d demand) *operator.Schedule {
-	if f.monotonic {
+	if f.monotonic() {
 		return nil
 	}
 	schedule := d.when.schedule()
@@ -152,7 +153,7 @@ func (c *compiler) stampedAsRead(n plan.Node) bool {
 func (c *compiler) stamped(f *flow, exprs ...expr.Expr) *flow {
 	switch {
 	case !plan.ReadsClock(exprs...):
-	case !f.monotonic:
+	case !f.monotonic():
 		c.err = ErrClockInRelation
 	case f.tap != nil && (f.tap.Timing.Clock == source.ByRowNumber || f.tap.Needs == ingest.Recent):
 		// Ingest has yet to finish those stamps.
@@ -162,33 +163,24 @@ func (c *compiler) stamped(f *flow, exprs ...expr.Expr) *flow {
 }
 
 func (c *compiler) union(n *plan.Union, d demand) *flow {
-	f := &flow{monotonic: true, stage: &dataflow.Stage{Shards: c.shardsFor(d.keys)}, line: &Line{Title: "Union"}, shardedBy: d.keys}
+	f := &flow{stage: &dataflow.Stage{Shards: c.shardsFor(d.keys)}, line: &Line{Title: "Union"}, shardedBy: d.keys}
 	f.columns = d.columns.With(d.keys...).Sorted()
 	f.stage.Input = types(f.columns)
 	var parts []*flow
 	for i, input := range n.Inputs() {
-		own := pick(n.Sources[i], positions(n.Columns, f.columns))
+		own := column.Select(n.Sources[i], positions(n.Columns, f.columns))
 		part := d.of(plan.SetOf(own...))
-		part.keys = pick(n.Sources[i], positions(n.Columns, d.keys))
+		part.keys = column.Select(n.Sources[i], positions(n.Columns, d.keys))
 		parts = append(parts, c.arrange(c.build(input, part), own))
-		f.timeless, f.monotonic = f.timeless || parts[i].timeless, f.monotonic && parts[i].monotonic
+		if f.timeless = f.timeless || parts[i].timeless; !parts[i].monotonic() {
+			f.removal = aggregate.Anytime
+		}
 	}
 	for i, part := range parts {
-		edge, line := c.close(part, pick(n.Sources[i], positions(n.Columns, d.keys)), f.timeless)
+		edge, line := c.close(part, column.Select(n.Sources[i], positions(n.Columns, d.keys)), f.timeless)
 		f.stage.Inputs, f.line.Inputs = append(f.stage.Inputs, edge), append(f.line.Inputs, line)
 	}
-	if !f.monotonic {
-		f.removal = aggregate.Anytime
-	}
 	return f
-}
-
-func pick[T any](from []T, at []int) []T {
-	picked := make([]T, len(at))
-	for i, p := range at {
-		picked[i] = from[p]
-	}
-	return picked
 }
 
 func (c *compiler) repeat(n *plan.Repeat, d demand) *flow {

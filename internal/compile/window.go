@@ -89,8 +89,8 @@ func (c *compiler) shift(f *flow, d demand) *flow {
 func (c *compiler) coalesce(f *flow, d demand) *flow {
 	f = c.settle(c.narrow(f, d.columns), d)
 	spec := operator.Tally{Grouping: operator.Grouping{Keys: f.positions(f.columns), Removal: f.removal}, When: d.when.schedule(), Bag: true}
-	f.add(spec, f.columns, Line{Title: "Net changes " + c.describe(d.when), State: "the rows that changed", Unbounded: d.when.atEnd && f.monotonic})
-	if f.monotonic || d.when.atEnd {
+	f.add(spec, f.columns, Line{Title: "Net changes " + c.describe(d.when), State: "the rows that changed", Unbounded: d.when.atEnd && f.monotonic()})
+	if f.monotonic() || d.when.atEnd {
 		f.becomes(aggregate.Never)
 	} else {
 		f.becomes(aggregate.Anytime)
@@ -112,7 +112,7 @@ func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 	input := demand{columns: plan.SetOf(n.Columns...)}
 	f := c.arrange(c.build(n.Input(), input), input.columns.Sorted())
 	f = c.colocate(f, f.columns)
-	spec := operator.Net{Gives: operator.Insertions, Netted: f.monotonic || f.nettedOn != nil && input.columns.HasAll(f.nettedOn)}
+	spec := operator.Net{Gives: operator.Insertions, Netted: f.monotonic() || f.nettedOn != nil && input.columns.HasAll(f.nettedOn)}
 	line := Line{Title: "ISTREAM", State: "one instant's rows"}
 	if n.Removals {
 		spec.Gives, line.Title = operator.Removals, "DSTREAM"
@@ -147,10 +147,10 @@ func (c *compiler) lifetime(n *plan.Lifetime, d demand) *flow {
 		return placed
 	}
 	spec := operator.Lifetime{From: bounds(n.Since), Through: bounds(n.Through), Stop: n.Clock.Stop}
-	if f.add(spec, f.columns, Line{Title: "Window by now()", State: "rows until they come and go"}); !f.monotonic {
+	if f.add(spec, f.columns, Line{Title: "Window by now()", State: "rows until they come and go"}); !f.monotonic() {
 		f.add(operator.Net{}, f.columns, Line{})
 	}
-	if f.period = nil; f.monotonic && len(n.Through) == 0 {
+	if f.period = nil; f.monotonic() && len(n.Through) == 0 {
 		return f.becomes(aggregate.Never)
 	}
 	return f.becomes(aggregate.Anytime)

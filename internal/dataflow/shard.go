@@ -24,10 +24,6 @@ type shard struct {
 	queues    []*Queue[message] // of waiting
 }
 
-type binary interface {
-	PushBoth(main, side *column.Batch) error
-}
-
 func (g *Graph) newShard(stage *Stage, name string, index int) *shard {
 	s := &shard{stage: stage, name: name, told: operator.Unstarted}
 	for _, e := range stage.Inputs {
@@ -196,7 +192,7 @@ func (s *shard) push(parts [2]*column.Batch, counts [2]int) error {
 			defer m.Reset()
 		}
 	}
-	return s.head.(binary).PushBoth(parts[0], parts[1])
+	return s.head.(operator.Binary).PushBoth(parts[0], parts[1])
 }
 
 func (s *shard) Visit(v *state.Visitor) {

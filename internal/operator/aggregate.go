@@ -150,8 +150,7 @@ func (a *aggregator) closeBefore(t column.Time) error {
 		if err := a.set.Results(records, a.results.Cols); err != nil {
 			return err
 		}
-		a.results.Time = column.Sized(a.results.Time, len(records))
-		column.Fill(a.results.Time, a.open)
+		a.results.Time = appendCopies(a.results.Time, a.open, len(records))
 		if err := a.give(records, a.results); err != nil {
 			return err
 		}

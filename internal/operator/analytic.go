@@ -72,7 +72,7 @@ func (o *over) prepare(env Env, results []column.Type) {
 			removal = aggregate.InOrder
 		}
 		slices.Sort(f.reads)
-		f.reads, f.results = slices.Compact(f.reads), column.NewBatch(pickTypes(results, f.columns))
+		f.reads, f.results = slices.Compact(f.reads), column.NewBatch(column.Select(results, f.columns))
 		f.coverAt, f.set = o.table.Reserve(state.WordsOf[cover]()), aggregate.NewSet(o.table, f.calls, removal, env.Seed)
 	}
 	o.addNulls()

@@ -33,7 +33,7 @@ func newGroups(g Grouping, env Env, counted bool) *groups {
 	if counted && t.count < 0 {
 		t.calls, t.count = append(slices.Clip(g.Calls), aggregate.CountRows()), len(g.Calls)
 	}
-	t.table = state.NewTable(&t.heap, pickTypes(env.Input, g.Keys), env.Seed)
+	t.table = state.NewTable(&t.heap, column.Select(env.Input, g.Keys), env.Seed)
 	t.set = aggregate.NewSet(t.table, t.calls, g.Removal, env.Seed)
 	return t
 }

@@ -75,12 +75,12 @@ type join struct {
 // Start implements Spec.
 func (s Join) Start(env Env, out Receiver) Operator {
 	j := &join{Join: s, faults: newFaults(env, s.Observed, out), limit: env.BatchRows, result: pairs{Batch: column.NewBatch(env.Output)}}
-	j.groups = state.NewTable(&j.heap, pickTypes(env.Input, s.Sides[0].Keys), env.Seed)
+	j.groups = state.NewTable(&j.heap, column.Select(env.Input, s.Sides[0].Keys), env.Seed)
 	j.sides = [2]*joinSide{newJoinSide(s.Sides[0], env.Input, j.groups, env.Seed), newJoinSide(s.Sides[1], env.Side, j.groups, env.Seed)}
 	j.sides[0].counts, j.sides[1].counts = s.Kind != Inner, s.Kind == FullOuter
 	if s.Residual != nil {
-		both := slices.Concat(pickTypes(env.Input, s.Sides[0].Keep), pickTypes(env.Side, s.Sides[1].Keep))
-		j.residual, j.tested.Batch = expr.CompileFilter(s.Residual), column.NewBatch(pickTypes(both, s.Tested))
+		both := slices.Concat(column.Select(env.Input, s.Sides[0].Keep), column.Select(env.Side, s.Sides[1].Keep))
+		j.residual, j.tested.Batch = expr.CompileFilter(s.Residual), column.NewBatch(column.Select(both, s.Tested))
 	}
 	return j
 }

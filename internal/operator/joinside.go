@@ -94,7 +94,7 @@ type joinSide struct {
 
 func newJoinSide(spec JoinSide, types []column.Type, groups *state.Table, seed uint64) *joinSide {
 	s := &joinSide{JoinSide: spec, heap: groups.Heap(), listAt: groups.Reserve(1), addresses: column.Vector{Type: column.Int}}
-	kept := pickTypes(types, spec.Keep)
+	kept := column.Select(types, spec.Keep)
 	if spec.Retracts {
 		kept = append(kept, column.Int)
 	}

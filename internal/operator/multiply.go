@@ -50,7 +50,7 @@ type unnest struct {
 // Start implements Spec.
 func (s Unnest) Start(env Env, out Receiver) Operator {
 	return &unnest{
-		Unnest: s, forward: forward{out}, limit: env.BatchRows, picked: column.NewBatch(pickTypes(env.Input, s.Keep)),
+		Unnest: s, forward: forward{out}, limit: env.BatchRows, picked: column.NewBatch(column.Select(env.Input, s.Keep)),
 		elements: column.Vector{Type: column.JSON}, numbers: column.Vector{Type: column.Int},
 	}
 }

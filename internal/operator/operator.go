@@ -42,9 +42,9 @@ type Operator interface {
 	state.Holder
 }
 
-// A Binary is an operator with a second input.
+// A Binary is a receiver with a second input.
 type Binary interface {
-	Operator
+	Receiver
 	// PushBoth takes the rows that both inputs have for one span of time. Either batch may be empty.
 	PushBoth(main, side *column.Batch) error
 }
@@ -149,12 +149,4 @@ func pickColumns(view, b *column.Batch, columns []int) *column.Batch {
 	}
 	view.Time, view.Diff, view.Born = b.Time, b.Diff, b.Born
 	return view
-}
-
-func pickTypes(types []column.Type, columns []int) []column.Type {
-	picked := make([]column.Type, len(columns))
-	for i, c := range columns {
-		picked[i] = types[c]
-	}
-	return picked
 }

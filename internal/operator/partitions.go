@@ -58,7 +58,7 @@ func newPartitions(o Ordering, env Env) *partitions {
 	for c := range env.Input {
 		p.keys = append(p.keys, order.Key{Column: c})
 	}
-	keys := pickTypes(env.Input, o.Partition)
+	keys := column.Select(env.Input, o.Partition)
 	if p.onTime = column.NewBatch(env.Input); o.Momentary {
 		keys = append(keys, column.Int) // the instant, so that no row can revise a partition that has been given
 	}

@@ -21,6 +21,8 @@ func (r Range) expiry(born column.Time) column.Time {
 	return born + r.Size
 }
 
+func (r Range) lastInside(born column.Time) column.Time { return r.expiry(born) - 1 }
+
 type rangeWindow struct {
 	Range
 	heap   state.Heap
@@ -48,10 +50,10 @@ func (w *rangeWindow) Push(b *column.Batch) error {
 	if len(b.Born) == 0 {
 		w.queue.Append(b)
 		w.newest = b.Time[b.Len()-1]
+	} else if b = dropLate(b, w.picked[1], w.lastInside); b.Len() == 0 {
+		return nil
 	} else if err := w.keepLate(b); err != nil {
 		return err
-	} else if b = w.stillInside(b); b.Len() == 0 {
-		return nil
 	}
 	from, err := w.expire(b.Time[b.Len()-1]+1, b)
 	if err != nil {
@@ -65,11 +67,9 @@ func (w *rangeWindow) Push(b *column.Batch) error {
 func (w *rangeWindow) keepLate(b *column.Batch) error {
 	inOrder, stragglers := w.rows[0][:0], w.rows[1][:0]
 	for i, born := range b.Born {
-		switch {
-		case w.expiry(born) <= b.Time[i]:
-		case born >= w.newest:
+		if born >= w.newest {
 			inOrder, w.newest = append(inOrder, int32(i)), born
-		default:
+		} else {
 			stragglers = append(stragglers, int32(i))
 		}
 	}
@@ -77,18 +77,6 @@ func (w *rangeWindow) keepLate(b *column.Batch) error {
 	byBirth := column.Batch{Cols: b.Cols, Time: b.Born, Diff: b.Diff}
 	w.queue.Append(w.picked[0].Pick(&byBirth, inOrder))
 	return w.agenda.schedule(w.removals(w.picked[0].Pick(&byBirth, stragglers)))
-}
-
-// stillInside returns the rows of b that were not too late for the window altogether.
-func (w *rangeWindow) stillInside(b *column.Batch) *column.Batch {
-	rows := w.rows[0][:0]
-	for i, born := range b.Born {
-		if w.expiry(born) > b.Time[i] {
-			rows = append(rows, int32(i))
-		}
-	}
-	w.rows[0] = rows
-	return w.picked[1].Pick(b, rows)
 }
 
 // removals returns the changes that take back rows whose Time is their Born.

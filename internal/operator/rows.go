@@ -37,7 +37,7 @@ type rowsWindow struct {
 // Start implements Spec.
 func (r Rows) Start(env Env, out Receiver) Operator {
 	w := &rowsWindow{Rows: r, forward: forward{out}, limit: env.BatchRows, changes: column.NewBatch(env.Input)}
-	w.partitions = state.NewTable(&w.heap, pickTypes(env.Input, r.Partition), env.Seed)
+	w.partitions = state.NewTable(&w.heap, column.Select(env.Input, r.Partition), env.Seed)
 	w.list = w.partitions.Reserve(state.WordsOf[rowList]())
 	w.layout = state.NewLayout(&w.heap, env.Input, 0)
 	return w

@@ -44,7 +44,7 @@ type sessions struct {
 // Start implements Spec.
 func (spec Session) Start(env Env, out Receiver) Operator {
 	s := &sessions{Session: spec, out: out, limit: env.BatchRows, result: column.NewBatch(env.Output)}
-	s.partitions, s.shape = state.NewTable(&s.heap, pickTypes(env.Input, spec.Partition), env.Seed), state.NewTable(&s.heap, nil, 0)
+	s.partitions, s.shape = state.NewTable(&s.heap, column.Select(env.Input, spec.Partition), env.Seed), state.NewTable(&s.heap, nil, 0)
 	s.latestAt, s.sessionAt = s.partitions.Reserve(1), s.shape.Reserve(state.WordsOf[sessionState]())
 	s.set, s.rows = aggregate.NewSet(s.shape, spec.Calls, aggregate.Never, env.Seed), state.NewLayout(&s.heap, env.Input, 0)
 	return s

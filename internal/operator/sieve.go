@@ -62,7 +62,7 @@ type sieve struct {
 // Start implements Spec.
 func (spec Sieve) Start(env Env, out Receiver) Operator {
 	s := &sieve{Sieve: spec, forward: forward{out}, limit: env.BatchRows, changes: column.NewBatch(env.Input)}
-	s.partitions, s.rows = state.NewTable(&s.heap, pickTypes(env.Input, spec.Partition), env.Seed), state.NewTable(&s.heap, env.Input, env.Seed)
+	s.partitions, s.rows = state.NewTable(&s.heap, column.Select(env.Input, spec.Partition), env.Seed), state.NewTable(&s.heap, env.Input, env.Seed)
 	s.meshAt, s.grainAt = s.partitions.Reserve(state.WordsOf[mesh]()), s.rows.Reserve(state.WordsOf[grain]())
 	return s
 }

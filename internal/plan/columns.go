@@ -21,10 +21,4 @@ func (c *Columns) New(name string, of column.Type) Column {
 func (c *Columns) Numbered(number int) Column { return c.all[number] }
 
 // All returns the columns with the given numbers.
-func (c *Columns) All(numbers []int) []Column {
-	columns := make([]Column, len(numbers))
-	for i, number := range numbers {
-		columns[i] = c.all[number]
-	}
-	return columns
-}
+func (c *Columns) All(numbers []int) []Column { return column.Select(c.all, numbers) }
