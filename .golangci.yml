@@ -45,6 +45,7 @@ linters:
           allow:
             - github.com/weir-dsms/weir/internal/column
             - github.com/weir-dsms/weir/internal/decimal
+            - github.com/weir-dsms/weir/internal/expr/pattern
             - github.com/weir-dsms/weir/internal/format
             - github.com/weir-dsms/weir/internal/invariants
             - github.com/weir-dsms/weir/internal/suggest

@@ -25,6 +25,7 @@ type Input struct {
 	// Extensions are the file name endings that settle the format, in lower case and with their dot.
 	Extensions []string
 	// Recognize rates, from 0 (not this format) to 100 (certainly), the first bytes of an input whose name says nothing.
+	// It is nil for a format that must be asked for.
 	Recognize func(head []byte) int
 	// Open works out one input's dialect from its first bytes, which may end within a row unless whole is set.
 	// It does not keep head.
@@ -41,6 +42,14 @@ type Options struct {
 	Header *bool
 	// Zone is the zone of times that name none. Nil means UTC.
 	Zone *time.Location
+	// Pattern is the regular expression of the format regex.
+	Pattern string
+	// LogFormat is the nginx or Apache format string of an access log.
+	LogFormat string
+	// Year is that of the first row, where times name none. Zero means that Written decides.
+	Year int
+	// Written is when a regular file was last changed. It is zero for a live input.
+	Written time.Time
 }
 
 // A Dialect is the layout of one input. It is immutable, so all cores share it.

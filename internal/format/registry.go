@@ -47,6 +47,9 @@ func Detect(name string, head []byte) (Input, bool) {
 		if slices.Contains(f.Extensions, extension) {
 			return f, true
 		}
+		if f.Recognize == nil {
+			continue
+		}
 		if score := f.Recognize(head); score > bestScore {
 			best, bestScore = f, score
 		}

@@ -33,6 +33,15 @@ func Widen(a, b column.Type) column.Type {
 	}
 }
 
+// ShapeOf returns the shape of a row with the given columns.
+func ShapeOf(columns []column.Field) *Shape {
+	s := &Shape{}
+	for _, c := range columns {
+		s.Fields = append(s.Fields, &Shape{Name: c.Name, Type: c.Type})
+	}
+	return s
+}
+
 // Widen makes s fit the values of other as well. It leaves the fields of s alone.
 func (s *Shape) Widen(other *Shape) {
 	s.Large = s.Large || other.Large

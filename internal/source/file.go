@@ -96,6 +96,7 @@ const sampleBytes = 64 << 10
 // It waits for a live input to bring a row if needRow is set.
 func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err error) {
 	if f.live == nil {
+		o.Layout.Written = f.found.ModTime()
 		r, done, err := f.open(0)
 		if err != nil {
 			return nil, false, err
@@ -155,7 +156,7 @@ func (f *File) findDialect(head []byte, whole bool, o Options) (err error) {
 	if !whole && len(head) < enough && !bytes.ContainsAny(head, "\r\n") {
 		return format.ErrShortHead
 	}
-	input, ok := format.InputNamed(o.Format)
+	input, ok := format.InputNamed(o.formatName())
 	if !ok {
 		if input, ok = format.Detect(strings.TrimSuffix(strings.ToLower(f.Name), ".zst"), head); !ok {
 			return fmt.Errorf("its format is none that weir knows; say which with --input-format (%s)", strings.Join(format.InputNames(), ", "))

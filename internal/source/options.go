@@ -91,6 +91,15 @@ var AllOptions = []Option{
 		}
 		return nil
 	}},
+	{"pattern", "pattern", "a regular `expression` whose named groups are the columns of each line", func(o *Options, text string) error {
+		o.Layout.Pattern = text
+		return nil
+	}},
+	{"log_format", "log-format", "the nginx or Apache format `string` of an access log", func(o *Options, text string) error {
+		o.Layout.LogFormat = text
+		return nil
+	}},
+	{"year", "year", "the `year` of the first line of a syslog whose times name none", setYear},
 }
 
 // Set sets the option with the given name.
@@ -135,6 +144,25 @@ func setZone(o *Options, text string) (err error) {
 		return errors.New("write a zone such as UTC or Europe/Berlin")
 	}
 	return nil
+}
+
+func setYear(o *Options, text string) error {
+	year, ok := value.ParseInt(text)
+	if o.Layout.Year = int(year); !ok || year < 1000 || year > 9998 {
+		return errors.New("write a year in full, such as 2026")
+	}
+	return nil
+}
+
+// formatName returns the format that the options name or imply, if any.
+func (o *Options) formatName() string {
+	switch {
+	case o.Format == "" && o.Layout.Pattern != "":
+		return "regex"
+	case o.Format == "" && o.Layout.LogFormat != "":
+		return "access"
+	}
+	return o.Format
 }
 
 func setLateness(o *Options, text string) error {

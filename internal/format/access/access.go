@@ -1,14 +1,11 @@
-// Package access reads the access logs of web servers, in the common and combined formats.
+// Package access reads the access logs of web servers, in the common and combined formats or a custom one.
 package access
 
 import (
-	"slices"
-	"time"
-	"unicode/utf8"
-
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/format/cell"
+	"github.com/weir-dsms/weir/internal/format/logline"
 	"github.com/weir-dsms/weir/internal/value"
 )
 
@@ -28,8 +25,18 @@ const (
 	width
 )
 
-var names = [width]string{
-	"ts", "client", "remote_user", "request", "method", "path", "protocol", "status", "bytes", "referer", "agent",
+var columns = [width]column.Field{
+	{Name: "ts", Type: column.Timestamp},
+	{Name: "client", Type: column.Text},
+	{Name: "remote_user", Type: column.Text},
+	{Name: "request", Type: column.Text},
+	{Name: "method", Type: column.Text},
+	{Name: "path", Type: column.Text},
+	{Name: "protocol", Type: column.Text},
+	{Name: "status", Type: column.Int},
+	{Name: "bytes", Type: column.Int},
+	{Name: "referer", Type: column.Text},
+	{Name: "agent", Type: column.Text},
 }
 
 func init() {
@@ -48,92 +55,28 @@ func recognize(head []byte) int {
 	})
 }
 
-type dialect struct {
-	preamble int
-	zone     *time.Location
-}
-
 func open(head []byte, whole bool, options format.Options) (format.Dialect, error) {
-	if !whole && len(head) < len(cell.BOM) {
-		return nil, format.ErrShortHead
+	if options.LogFormat != "" {
+		t, err := parseTemplate(options.LogFormat)
+		if err != nil {
+			return nil, err
+		}
+		return logline.Open(head, whole, options, logline.Layout{Columns: t.columns, NewSplitter: t.newSplitter})
 	}
-	preamble, err := cell.Start(column.View(head))
-	if err != nil {
-		return nil, err
-	}
-	return &dialect{preamble: preamble, zone: options.Zone}, nil
+	return logline.Open(head, whole, options, logline.Layout{Columns: columns[:], NewSplitter: newSyntax})
 }
 
-func (d *dialect) Preamble() int     { return d.preamble }
-func (*dialect) Cut(data []byte) int { return cell.CutLines(data) }
-
-func (*dialect) Columns() ([]column.Field, bool) {
-	columns := make([]column.Field, width)
-	for i, name := range names {
-		columns[i] = column.Field{Name: name, Type: column.Text}
-	}
-	columns[ts].Type, columns[status].Type, columns[bytes].Type = column.Timestamp, column.Int, column.Int
-	return columns, false
-}
-
-func (d *dialect) Infer(_ []byte, shape *format.Shape) {
-	var fixed format.Shape
-	columns, _ := d.Columns()
-	for _, c := range columns {
-		fixed.Fields = append(fixed.Fields, &format.Shape{Name: c.Name, Type: c.Type})
-	}
-	shape.Merge(&fixed)
-}
-
-func (d *dialect) NewDecoder(r format.Request) (format.Decoder, error) {
-	columns, err := cell.Columns(names[:], r.Fields, cell.Bare, d.zone)
-	if err != nil {
-		return nil, err
-	}
-	reads := func(from, to int) bool {
-		return slices.ContainsFunc(columns, func(c cell.Column) bool { return from <= c.Slot && c.Slot <= to })
-	}
-	return cell.NewDecoder(&syntax{requestParts: reads(method, protocol), headers: reads(referer, agent)}, columns, width), nil
-}
-
-// syntax is one decoder's cell.Syntax. It leaves out the parts of a line that are not requested and cannot be at fault.
+// syntax splits the common and combined formats. It leaves out the parts of a line that are not requested and cannot
+// be at fault.
 type syntax struct {
+	logline.Plain
 	requestParts, headers bool
 }
 
-func (s *syntax) Split(data string, at int, b *cell.Block) int {
-	for at < len(data) && !b.Full() {
-		end := cell.Index(data, at, len(data), '\n')
-		if reason := s.split(data, at, cell.TrimCR(data, at, end), (*[width]cell.Cell)(b.Row())); reason == "" {
-			b.Keep(at)
-		} else {
-			b.Add(at, cell.Blank(data[at:end]), reason)
-		}
-		at = min(end+1, len(data))
-	}
-	return at
+func newSyntax(reads func(from, to int) bool) logline.Splitter {
+	return &syntax{requestParts: reads(method, protocol), headers: reads(referer, agent)}
 }
 
-func (*syntax) Convert(c *cell.Column, data string, at cell.Cell, v *column.Vector, i int) string {
-	text := at.In(data)
-	if c.Type == column.Text && !cell.ValidUTF8(text) {
-		text = v.Arena.Keep(appendEscaped(v.Arena.Room(len(text)*len(`\xff`)), text))
-	}
-	return c.Set(v, i, text)
-}
-
-// appendEscaped appends s with \xff for each byte that is not UTF-8, as most servers would have logged it.
-// Anyone on the network can put such bytes in a log, so they must not make a row unreadable.
-func appendEscaped(dst []byte, s string) []byte {
-	const digits = "0123456789abcdef"
-	for s != "" {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 {
-			dst = append(dst, '\\', 'x', digits[s[0]>>4], digits[s[0]&15])
-		} else {
-			dst = append(dst, s[:size]...)
-		}
-		s = s[size:]
-	}
-	return dst
+func (s *syntax) Split(data string, at, end int, cells []cell.Cell) string {
+	return s.split(data, at, end, (*[width]cell.Cell)(cells))
 }

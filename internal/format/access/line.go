@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/weir-dsms/weir/internal/format/cell"
+	"github.com/weir-dsms/weir/internal/format/logline"
 )
 
 // A line is
@@ -37,21 +38,21 @@ func (s *syntax) split(data string, at, end int, cells *[width]cell.Cell) (reaso
 	if to == end {
 		return noStatus
 	}
-	cells[request] = field(data, from, to)
+	cells[request] = logline.Dashed(data, from, to)
 	if s.requestParts {
-		splitRequest(data, from, to, cells)
+		splitRequest(data, from, to, (*requestParts)(cells[method:]))
 	}
 
 	from = to + len(`" `)
 	if to = from + len("200"); data[from] == '-' {
 		to = from + 1
 	}
-	cells[status] = field(data, from, to)
+	cells[status] = logline.Dashed(data, from, to)
 	if from = to + 1; from >= end {
 		return noSize
 	}
 	to = cell.Near(data, from, end, ' ')
-	cells[bytes] = field(data, from, to)
+	cells[bytes] = logline.Dashed(data, from, to)
 	if s.headers {
 		cells[referer], to = quotedField(data, to)
 		cells[agent], _ = quotedField(data, to)
@@ -80,7 +81,7 @@ func splitWho(data string, at, end int, cells *[width]cell.Cell) bool {
 	}
 	const anonymous = " - -"
 	if to := cell.Near(data, at, end, ' '); data[to:end] == anonymous {
-		cells[client], cells[remoteUser] = field(data, at, to), cell.Cell{}
+		cells[client], cells[remoteUser] = logline.Dashed(data, at, to), cell.Cell{}
 		return true
 	}
 	// A user's name may hold blanks, but the ident is one word, and nearly always a dash.
@@ -93,7 +94,7 @@ func splitWho(data string, at, end int, cells *[width]cell.Cell) bool {
 	if user > end {
 		return false
 	}
-	cells[client], cells[remoteUser] = field(data, at+strings.LastIndexByte(data[at:to], ' ')+1, to), field(data, user, end)
+	cells[client], cells[remoteUser] = logline.Dashed(data, at+strings.LastIndexByte(data[at:to], ' ')+1, to), logline.Dashed(data, user, end)
 	return true
 }
 
@@ -105,10 +106,13 @@ func isStatus(s string) bool {
 	return strings.HasPrefix(s, " - ")
 }
 
+// requestParts are the cells of the method, the path and the protocol.
+type requestParts [3]cell.Cell
+
 // splitRequest finds "method path protocol" in data[from:to]. The path may hold blanks, and HTTP/0.9 names no protocol.
 // Any other request has none of the three.
-func splitRequest(data string, from, to int, cells *[width]cell.Cell) {
-	cells[method], cells[path], cells[protocol] = cell.Cell{}, cell.Cell{}, cell.Cell{}
+func splitRequest(data string, from, to int, parts *requestParts) {
+	*parts = requestParts{}
 	first := from
 	for first < to && (data[first]-'A' < 26 || data[first] == '-' || data[first] == '_' || data[first]-'a' < 26) {
 		first++
@@ -125,9 +129,9 @@ func splitRequest(data string, from, to int, cells *[width]cell.Cell) {
 			}
 		}
 	}
-	cells[method], cells[path] = cell.At(from, first, cell.Bare), cell.At(first+1, last, cell.Bare)
+	parts[0], parts[1] = cell.At(from, first, cell.Bare), cell.At(first+1, last, cell.Bare)
 	if last < to {
-		cells[protocol] = cell.At(last+1, to, cell.Bare)
+		parts[2] = cell.At(last+1, to, cell.Bare)
 	}
 }
 
@@ -141,7 +145,7 @@ func quotedField(data string, at int) (cell.Cell, int) {
 	for to+1 < len(data) && data[to+1] != ' ' {
 		to = closingQuote(data, to+1)
 	}
-	return field(data, at+2, to), to + 1
+	return logline.Dashed(data, at+2, to), to + 1
 }
 
 // closingQuote returns the offset of the first quote from at on that no backslash escapes, or len(data).
@@ -159,12 +163,4 @@ func closingQuote(data string, at int) int {
 			return at
 		}
 	}
-}
-
-// field returns the cell for data[from:to], in which a dash stands for NULL.
-func field(data string, from, to int) cell.Cell {
-	if to == from+1 && data[from] == '-' {
-		return cell.Cell{}
-	}
-	return cell.At(from, to, cell.Bare)
 }

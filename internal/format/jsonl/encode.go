@@ -1,8 +1,6 @@
 package jsonl
 
 import (
-	"strconv"
-
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/value"
@@ -20,7 +18,7 @@ type encoder struct {
 
 func encoderFor(columns []column.Field) format.Encoder {
 	e := &encoder{}
-	for i, key := range encodeKeys(columns) {
+	for i, key := range format.DistinctNames(columns) {
 		var prefix []byte
 		if i > 0 {
 			prefix = append(prefix, ',')
@@ -28,29 +26,6 @@ func encoderFor(columns []column.Field) format.Encoder {
 		e.prefixes = append(e.prefixes, append(value.AppendJSONString(prefix, key), ':'))
 	}
 	return e
-}
-
-// encodeKeys returns a different key for each column, since most readers keep only one value of a repeated key.
-// A second "count" becomes "count_2", or the next such name that no other column has.
-func encodeKeys(columns []column.Field) []string {
-	taken := make(map[string]bool, len(columns))
-	for _, c := range columns {
-		taken[c.Name] = true
-	}
-	keys, uses := make([]string, len(columns)), map[string]int{}
-	for i, c := range columns {
-		key := c.Name
-		if uses[c.Name] == 0 {
-			uses[c.Name] = 1
-		} else {
-			for taken[key] {
-				uses[c.Name]++
-				key = c.Name + "_" + strconv.Itoa(uses[c.Name])
-			}
-		}
-		keys[i], taken[key] = key, true
-	}
-	return keys
 }
 
 func (e *encoder) Encode(dst []byte, cols []column.Vector, n int) []byte {

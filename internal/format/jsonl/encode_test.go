@@ -25,7 +25,7 @@ func TestEncodeRows(t *testing.T) {
 }
 
 func TestEncodeKeysAreDistinct(t *testing.T) {
-	got := encodeKeys([]column.Field{{Name: "n"}, {Name: "n"}, {Name: "n_2"}, {Name: "n"}, {Name: "n_2"}})
+	got := format.DistinctNames([]column.Field{{Name: "n"}, {Name: "n"}, {Name: "n_2"}, {Name: "n"}, {Name: "n_2"}})
 	if want := []string{"n", "n_3", "n_2", "n_4", "n_2_2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
