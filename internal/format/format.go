@@ -30,6 +30,10 @@ type Input struct {
 	// Open works out one input's dialect from its first bytes, which may end within a row unless whole is set.
 	// It does not keep head.
 	Open func(head []byte, whole bool, options Options) (Dialect, error)
+
+	// A binary format has these in place of Recognize and Open. Its inputs start with one of the Magics.
+	Magics        []string
+	OpenContainer func(from Bytes, options Options) (Container, error)
 }
 
 // Options are what the user said about an input.
@@ -115,6 +119,8 @@ type BadRow struct {
 	Value string
 	// Reason is a clause such as "is not a BIGINT" for a value, or "has 3 fields, but the header has 4" for a row.
 	Reason string
+	// Lost is how many rows after it are unreadable for the same reason, and are not listed.
+	Lost int
 }
 
 // A Shape is what inference has learnt of a value: a row, a column, or a field nested in one.

@@ -37,16 +37,26 @@ func OutputNamed(name string) (Output, bool) {
 	return f, ok
 }
 
+// InputOfFile returns the format that a file's name says it has.
+func InputOfFile(name string) (Input, bool) {
+	extension := filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".zst"), ".gz"))
+	for _, f := range inputs {
+		if slices.Contains(f.Extensions, extension) {
+			return f, true
+		}
+	}
+	return Input{}, false
+}
+
 // Detect returns the format that a file's name says it has or, failing that, that its first bytes most resemble.
 func Detect(name string, head []byte) (Input, bool) {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	if f, ok := InputOfFile(name); ok {
+		return f, true
+	}
 	var best Input
 	bestScore := 0
 	for _, name := range InputNames() {
 		f := inputs[name]
-		if slices.Contains(f.Extensions, extension) {
-			return f, true
-		}
 		if f.Recognize == nil {
 			continue
 		}

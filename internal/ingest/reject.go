@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,14 +18,14 @@ import (
 type Reject struct {
 	File string
 	Line int64
-	// Row is the row as it was in the input.
+	// Row is the row as it was in the input or, if that is binary, as a JSON object.
 	Row []byte
 	// Problem says what is wrong, and Fix what would put it right.
 	Problem, Fix string
 	Late         bool
 	// Admitted says that a late row still counts in the results that had not been given.
 	Admitted bool
-	// Last says that whatever came after the row in its file is missing too.
+	// Last says that rows that came after it in its file are missing too.
 	Last bool
 	// Skipped says that the user chose to go on without such rows.
 	Skipped bool
@@ -73,6 +72,7 @@ func (d *decoder) noteBad(bad format.BadRow) {
 	const longest = 80
 	if bad.Field < 0 {
 		d.note(bad.Start, "the row "+bad.Reason, "")
+		d.job.rejects[len(d.job.rejects)-1].Last = bad.Lost > 0
 		return
 	}
 	name, text := d.fieldName(bad.Field), bad.Value
@@ -174,6 +174,6 @@ func (d *decoder) completeRejects(decoder format.Decoder) {
 	for i := range j.rejects {
 		r := &j.rejects[i]
 		r.File, r.Line = d.source.Files[j.Start.File].Name, d.lineAt(int64(r.start))
-		r.Row = bytes.TrimRight(j.Data[r.start:decoder.Decode(j.Data, r.start, 1, d.decoded)], "\r\n")
+		r.Row = j.RowAt(r.start, decoder, d.decoded)
 	}
 }

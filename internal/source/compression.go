@@ -39,34 +39,46 @@ func refuse(name, command string) func(io.Reader) (io.Reader, error) {
 	}
 }
 
-// compressionOf returns the compression that r starts with, or nil. It takes nothing out of r, and looks at a further
-// byte only while all so far match, so it does not wait on a live input that has sent a short line.
+// compressionOf returns the compression that r starts with, or nil.
 func compressionOf(r *bufio.Reader) *compression {
 	for i, c := range compressions {
-		for n := 1; ; n++ {
-			if head, _ := r.Peek(n); string(head) != c.magic[:n] {
-				break
-			} else if n == len(c.magic) {
-				return &compressions[i]
-			}
+		if startsWith(r, c.magic) {
+			return &compressions[i]
 		}
 	}
 	return nil
 }
 
-// peeker returns a reader for compressionOf. Its buffer is so small that reads of rows go around it.
+// startsWith takes nothing out of r, and looks at a further byte only while all so far match, so it does not wait on
+// a live input that has sent a short line.
+func startsWith(r *bufio.Reader, magic string) bool {
+	for n := 1; n <= len(magic); n++ {
+		if head, _ := r.Peek(n); string(head) != magic[:n] {
+			return false
+		}
+	}
+	return true
+}
+
+// peeker returns a reader for startsWith. Its buffer is so small that reads of rows go around it.
 func peeker(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, 16) }
 
 func (c *compression) unpack(r io.Reader) (io.Reader, error) {
 	unpacked, err := c.open(r)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrHeader) {
-		err = asDamage(err)
+		err = asDamage(compressed, err)
 	}
 	return &unpacker{from: unpacked}, err
 }
 
-// ErrDamaged marks a fault in compressed data. The rows before it are good, and none after it can be found.
-var ErrDamaged = errors.New("the compressed data")
+// ErrDamaged marks a fault in compressed or binary data. The rows before it are good, and none after it can be found.
+var ErrDamaged = errors.New("the data is damaged")
+
+type damage struct{ error }
+
+func (damage) Is(target error) bool { return target == ErrDamaged }
+
+const compressed = "compressed"
 
 // An unpacker tells damage from a failure to read, and gives the same error on every read after the first.
 type unpacker struct {
@@ -77,17 +89,18 @@ type unpacker struct {
 func (u *unpacker) Read(p []byte) (n int, err error) {
 	if u.err == nil {
 		n, err = u.from.Read(p)
-		u.err = asDamage(err)
+		u.err = asDamage(compressed, err)
 	}
 	return n, u.err
 }
 
-func asDamage(err error) error {
+// asDamage takes any error from reading some kind of data for damage, unless it came from the file itself.
+func asDamage(kind string, err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%w is cut off, so the rest is missing; is the file still being written or copied?", ErrDamaged)
-	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, errChanged) || errors.As(err, new(*fs.PathError)):
+		return damage{fmt.Errorf("the %s data is cut off, so the rest is missing; is the file still being written or copied?", kind)}
+	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, errChanged) || errors.Is(err, ErrDamaged) || errors.As(err, new(*fs.PathError)):
 		return err
 	}
-	return fmt.Errorf("%w is damaged (%w), so the rest cannot be read; fetch the file again", ErrDamaged, err)
+	return damage{fmt.Errorf("the %s data is damaged (%w), so the rest cannot be read; fetch the file again", kind, err)}
 }

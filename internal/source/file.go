@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -102,7 +103,7 @@ func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err er
 			return nil, false, err
 		}
 		defer done()
-		return f.sample(r, o, true)
+		return f.identify(peeker(r), o, true)
 	}
 	buffered := peeker(f.live)
 	f.live = buffered
@@ -111,10 +112,20 @@ func (f *File) examine(o Options, needRow bool) (rows []byte, whole bool, err er
 			return nil, false, err
 		}
 	}
-	if rows, whole, err = f.sample(f.live, o, needRow); whole {
+	buffered = peeker(f.live)
+	f.live = buffered
+	if rows, whole, err = f.identify(buffered, o, needRow); whole {
 		f.live = strings.NewReader("") // a terminal would wait for a second end
 	}
 	return rows, whole, err
+}
+
+// identify is examine for the decompressed bytes.
+func (f *File) identify(r *bufio.Reader, o Options, needRow bool) (rows []byte, whole bool, err error) {
+	if input, ok := containerFormat(f.Name, r, o); ok {
+		return f.sampleContainer(input, r, o.Layout)
+	}
+	return f.sample(r, o, needRow)
 }
 
 func (f *File) sample(r io.Reader, o Options, needRow bool) (rows []byte, whole bool, err error) {
@@ -158,7 +169,7 @@ func (f *File) findDialect(head []byte, whole bool, o Options) (err error) {
 	}
 	input, ok := format.InputNamed(o.formatName())
 	if !ok {
-		if input, ok = format.Detect(strings.TrimSuffix(strings.ToLower(f.Name), ".zst"), head); !ok {
+		if input, ok = format.Detect(f.Name, head); !ok {
 			return fmt.Errorf("its format is none that weir knows; say which with --input-format (%s)", strings.Join(format.InputNames(), ", "))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // A Position is a place between two rows of a source.
 type Position struct {
 	File int64
-	// Offset counts bytes after decompression. It is 0 before the file's preamble.
+	// Offset counts bytes after decompression. It is 0 before the file's preamble. In a container it counts rows.
 	Offset int64
 	// Lines is how many come before it.
 	Lines int64
@@ -24,6 +24,10 @@ type Chunk struct {
 	Start, End Position
 	// Fault, if not nil, says why what lies between those could not be cut into rows. Data is then its beginning.
 	Fault error
+	// Part, unless it is nil, holds the rows, after the first Skip of its own. Data then stands in for them, with
+	// a line end for each, so that places in all chunks are counted alike.
+	Part format.Part
+	Skip int
 }
 
 // A Reader cuts a source into chunks, file after file.
@@ -35,6 +39,9 @@ type Reader struct {
 	done  func()
 	end   error  // why input has no more: io.EOF, or damage that has yet to be reported
 	rest  []byte // read from it, but not yet given
+
+	parts  format.Container // of input, if it is one
+	passed int64            // the rows that it has given
 }
 
 // NewReader returns a reader of chunks of about the given size. A live source can have only one, from its start.
@@ -68,7 +75,10 @@ func CountLines(data []byte) int64 { return int64(bytes.Count(data, []byte{'\n'}
 
 // fill leaves c empty at the end of f.
 func (r *Reader) fill(f *File, c *Chunk) error {
-	if r.input == nil {
+	if container, ok := f.Dialect.(*container); ok {
+		return r.fillPart(container, c)
+	}
+	if c.Part = nil; r.input == nil {
 		if err := r.begin(f); err != nil {
 			return err
 		}
@@ -112,12 +122,14 @@ func (r *Reader) passLongRow(data []byte, c *Chunk) {
 	r.pass(data[:len(data)-len(r.rest)])
 }
 
+var errReadOnce = errors.New("it has been read already, and a live input can only be read once")
+
 // begin opens f and passes its preamble.
 func (r *Reader) begin(f *File) (err error) {
 	preamble := f.Dialect.Preamble()
 	if r.end, r.rest = nil, r.rest[:0]; f.live != nil {
 		if f.head == nil {
-			return errors.New("it has been read already, and a live input can only be read once")
+			return errReadOnce
 		}
 		r.pass(f.head[:preamble])
 		r.input, r.rest, f.head = f.live, bytes.Clone(f.head[preamble:]), nil
@@ -138,5 +150,45 @@ func (r *Reader) Close() {
 	if r.input != nil && r.done != nil {
 		r.done()
 	}
-	r.input, r.done = nil, nil
+	r.input, r.done, r.parts = nil, nil, nil
+}
+
+// fillPart is fill for a container. To start within one, it passes over the parts before, which are never loaded.
+func (r *Reader) fillPart(from *container, c *Chunk) error {
+	if r.parts == nil {
+		if err := r.beginParts(from); err != nil {
+			return err
+		}
+	}
+	c.Data, c.Start, c.Fault = c.Data[:0], r.at, nil
+	for r.end == nil && r.passed <= r.at.Offset {
+		if c.Part, r.end = from.next(r.parts, c.Part, r.size); r.end == nil {
+			r.passed += int64(c.Part.Rows())
+		}
+	}
+	switch {
+	case r.end == nil:
+		c.Data = standIns(c.Data, int(r.passed-r.at.Offset))
+		c.Skip, r.at.Offset, r.at.Lines = c.Part.Rows()-len(c.Data), r.passed, r.passed
+	case errors.Is(r.end, ErrDamaged):
+		c.Fault, r.end = r.end, io.EOF
+	case !errors.Is(r.end, io.EOF):
+		return r.end
+	}
+	return nil
+}
+
+func (r *Reader) beginParts(from *container) (err error) {
+	r.end, r.passed = nil, 0
+	switch f := from.file; {
+	case from.live != nil:
+		r.parts, from.live = from.live, nil
+	case f.live != nil:
+		err = errReadOnce
+	default:
+		if r.input, r.done, err = f.open(0); err == nil {
+			r.parts, err = from.open(r.input)
+		}
+	}
+	return err
 }

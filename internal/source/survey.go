@@ -138,7 +138,7 @@ func (w *surveyor) examine(c *Chunk) (finding, error) {
 		return found, err
 	}
 	shape := &format.Shape{}
-	w.source.Files[c.Start.File].Dialect.Infer(c.Data, shape)
+	w.source.Files[c.Start.File].infer(c, shape)
 	w.source.shape.Merge(shape)
 	w.source.index()
 	r := format.Request{}
@@ -159,7 +159,7 @@ func (w *surveyor) examine(c *Chunk) (finding, error) {
 // decode reports whether every row that can be read at all has the types requested.
 func (w *surveyor) decode(c *Chunk) (found finding, fits bool, err error) {
 	const rowsAtOnce = 2048
-	decoder, err := w.decoders.For(w.source.Files[c.Start.File])
+	decoder, err := w.decoders.ForChunk(w.source.Files[c.Start.File], c)
 	if err != nil {
 		return found, false, err
 	}
