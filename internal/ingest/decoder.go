@@ -91,7 +91,7 @@ func (d *decoder) decode(j *job, judge *watermark) error {
 	if len(j.Data) == 0 {
 		return nil
 	}
-	decoder, err := d.decoders.For(d.source.Files[j.Start.File])
+	decoder, err := d.decoders.ForChunk(d.source.Files[j.Start.File], &j.Chunk)
 	if err != nil {
 		return err
 	}
