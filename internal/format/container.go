@@ -39,3 +39,9 @@ type Loader interface {
 	// Texts last until the next call. The values need not be valid: the caller checks ranges, UTF-8 and JSON.
 	Load(p Part, from, n int, out []column.Vector) error
 }
+
+// A TextChecker is a Loader that has a quicker way to check UTF-8 than a row at a time, such as a dictionary.
+type TextChecker interface {
+	// ValidTexts reports whether all that it has loaded into its i-th column is known to be UTF-8.
+	ValidTexts(i int) bool
+}

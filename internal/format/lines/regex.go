@@ -24,7 +24,13 @@ func openRegex(head []byte, whole bool, options format.Options) (format.Dialect,
 	if options.Pattern == "" {
 		return nil, errors.New("the format regex needs a pattern, as in --pattern " + examplePattern)
 	}
-	columns, groups, err := namedGroups(options.Pattern)
+	tree, err := syntax.Parse(options.Pattern, syntax.Perl)
+	if bad := (*syntax.Error)(nil); errors.As(err, &bad) {
+		return nil, fmt.Errorf("the pattern is not an RE2 regular expression: %s: %s", bad.Code, bad.Expr)
+	} else if err != nil {
+		return nil, err
+	}
+	columns, groups, err := namedGroups(tree)
 	if err != nil {
 		return nil, err
 	}
@@ -35,18 +41,13 @@ func openRegex(head []byte, whole bool, options format.Options) (format.Dialect,
 		Columns: columns,
 		NewSplitter: func(reads func(int, int) bool) logline.Splitter {
 			re, _ := pattern.Compile(options.Pattern, "") // it has been compiled before
-			return &matcher{re: re, groups: slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !reads(g.slot, g.slot) })}
+			used := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !reads(g.slot, g.slot) })
+			return &matcher{re: re, quick: newChain(tree), groups: used}
 		},
 	})
 }
 
-func namedGroups(text string) (columns []column.Field, groups []group, err error) {
-	tree, err := syntax.Parse(text, syntax.Perl)
-	if bad := (*syntax.Error)(nil); errors.As(err, &bad) {
-		return nil, nil, fmt.Errorf("the pattern is not an RE2 regular expression: %s: %s", bad.Code, bad.Expr)
-	} else if err != nil {
-		return nil, nil, err
-	}
+func namedGroups(tree *syntax.Regexp) (columns []column.Field, groups []group, err error) {
 	for number, name := range tree.CapNames() {
 		if name == "" {
 			continue
@@ -66,13 +67,19 @@ func namedGroups(text string) (columns []column.Field, groups []group, err error
 type matcher struct {
 	logline.Plain
 	re     *pattern.Regexp
+	quick  *chain  // or nil
 	groups []group // those in use
 }
 
 func (m *matcher) Split(data string, at, end int, cells []cell.Cell) string {
-	match := m.re.Find(data[at:end])
+	var match pattern.Match
+	if m.quick != nil {
+		match = m.quick.find(data[at:end])
+	}
 	if match == nil {
-		return "does not match the pattern"
+		if match = m.re.Find(data[at:end]); match == nil {
+			return "does not match the pattern"
+		}
 	}
 	clear(cells)
 	for _, g := range m.groups {

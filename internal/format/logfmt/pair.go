@@ -13,8 +13,6 @@ import (
 // A line is pairs with blanks between them:
 //
 //	level=info msg="said \"hi\"" error= cached
-//
-// Each function here is given data that ends with the line.
 
 // flag is the form of the value of a key that stands alone, which is true.
 const flag = cell.Nested
@@ -35,11 +33,11 @@ type pair struct {
 func appendPairs(pairs []pair, data string) (_ []pair, ok bool) {
 	for at := skipBlanks(data, 0); at < len(data); at = skipBlanks(data, at) {
 		end := keyEnd(data, at)
-		value, next, reason := readValue(data, end)
+		from, to, form, reason := readValue(data, end, len(data))
 		if reason != "" || !isKey(data[at:end]) {
 			return pairs, false
 		}
-		pairs, at, ok = append(pairs, pair{data[at:end], value}), next, ok || value.Form != flag
+		pairs, at, ok = append(pairs, pair{data[at:end], cell.At(from, to, form)}), pairEnd(to, form), ok || form != flag
 	}
 	return pairs, ok
 }
@@ -60,49 +58,56 @@ func keyEnd(data string, at int) int {
 
 func isKey(s string) bool { return s != "" && !strings.Contains(s, `"`) && cell.ValidUTF8(s) }
 
-// readValue reads what follows the key that ends at data[at].
-func readValue(data string, at int) (value cell.Cell, next int, reason string) {
-	if at == len(data) || data[at] != '=' {
-		return cell.At(at, at, flag), at, ""
+// readValue finds the value after the key that ends at data[at], in a line that ends at data[end]. The data goes on
+// after that with a control character, if at all.
+func readValue(data string, at, end int) (from, to int, form cell.Form, reason string) {
+	if at == end || data[at] != '=' {
+		return at, at, flag, ""
 	}
-	if at++; at < len(data) && data[at] == '"' {
-		return readQuoted(data, at+1)
+	if at++; at < end && data[at] == '"' {
+		return readQuoted(data[:end], at+1)
 	}
-	end := bareEnd(data, at)
-	if end == at || data[at:end] == "null" {
-		return cell.At(at, end, cell.Null), end, ""
-	}
-	return cell.At(at, end, cell.Bare), end, ""
-}
-
-// bareEnd returns the offset of the first blank or control character from at on.
-func bareEnd(data string, at int) int {
-	for ; at+8 <= len(data); at += 8 {
-		w := cell.Word(data, at)
+	for to = at; to+8 <= len(data); to += 8 {
+		w := cell.Word(data, to)
 		if blanks := (w - cell.Repeat(' '+1)) &^ w & cell.Repeat(0x80); blanks != 0 {
-			return at + cell.First(blanks)
+			to += cell.First(blanks)
+			break
 		}
 	}
-	for at < len(data) && data[at] > ' ' {
-		at++
+	for to < end && data[to] > ' ' {
+		to++
 	}
-	return at
+	if to == at || data[at] == 'n' && data[at:to] == "null" {
+		return at, to, cell.Null, ""
+	}
+	return at, to, cell.Bare, ""
 }
 
-func readQuoted(data string, from int) (value cell.Cell, next int, reason string) {
-	form, end := cell.Quoted, cell.Index(data, from, len(data), '"')
-	for at := cell.Index(data, from, end, '\\'); at < end; at = cell.Index(data, min(at+2, end), end, '\\') {
-		if form = cell.Escaped; at+1 == end && end < len(data) {
-			end = cell.Index(data, end+1, len(data), '"')
+func readQuoted(line string, at int) (from, to int, form cell.Form, reason string) {
+	form = cell.Quoted
+	for to = at; to < len(line) && line[to] != '"'; {
+		switch {
+		case line[to] == '\\':
+			to, form = to+2, cell.Escaped
+		case to+9 <= len(line):
+			w := cell.Word(line, to+1)
+			to += 1 + cell.First(cell.Equal(w, cell.Repeat('"'))|cell.Equal(w, cell.Repeat('\\')))
+		default:
+			to++
 		}
 	}
 	switch {
-	case end == len(data):
+	case to >= len(line):
 		reason = unclosedQuote
-	case end+1 < len(data) && data[end+1] > ' ':
+	case to+1 < len(line) && line[to+1] > ' ':
 		reason = afterQuote
 	}
-	return cell.At(from, end, form), end + 1, reason
+	return at, to, form, reason
+}
+
+// pairEnd returns the offset after the pair whose value ends at the given one.
+func pairEnd(to int, form cell.Form) int {
+	return to + column.Bit(form&(cell.Quoted|cell.Escaped) != 0)
 }
 
 // textOf returns a value that is not NULL, without its escapes.

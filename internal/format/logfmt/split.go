@@ -26,37 +26,66 @@ type namedSlot struct {
 
 // A key is one that has been seen.
 type key struct {
-	prefix string      // the key and its equals sign
-	slots  []namedSlot // the fields with its name in any letter case
-	next   *key
+	name string
+	// Its name and equals sign are these words, under these masks. A longer one matches nothing.
+	words, masks [2]uint64
+	slots        []slot // the fields with its name in any letter case
+	next         *key
+}
+
+type slot struct {
+	index int
+	loose bool // the field's name is in another letter case
+}
+
+func newKey(name string, fields []namedSlot) *key {
+	k := &key{name: strings.Clone(name)}
+	for i, b := range []byte(name + "=") {
+		if i == 8*len(k.words) {
+			k.masks = [2]uint64{}
+			break
+		}
+		k.words[i/8] |= uint64(b) << (i % 8 * 8)
+		k.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+	for _, f := range fields {
+		k.slots = append(k.slots, slot{f.slot, f.name != name})
+	}
+	return k
+}
+
+// isAt may look past the line's end, since a key holds none.
+func (k *key) isAt(data string, at int) bool {
+	return at+16 <= len(data) && (cell.Word(data, at)&k.masks[0]^k.words[0])|(cell.Word(data, at+8)&k.masks[1]^k.words[1]) == 0
 }
 
 func (s *splitter) Split(data string, at, end int, cells []cell.Cell) string {
-	data = data[:end]
 	clear(cells)
-	last, paired := &s.start, false
-	for at = skipBlanks(data, at); at < len(data); at = skipBlanks(data, at) {
+	line, last, paired := data[:end], &s.start, false
+	for ; at < end; at++ {
 		k := last.next
-		if k == nil || !strings.HasPrefix(data[at:], k.prefix) {
-			if k = s.lookUp(data[at:keyEnd(data, at)]); k == nil {
+		if k == nil || !k.isAt(data, at) {
+			if line[at] <= ' ' {
+				continue
+			}
+			if k = s.lookUp(line[at:keyEnd(line, at)]); k == nil {
 				return badKey
 			}
 			last.next = k
 		}
-		name := k.prefix[:len(k.prefix)-1]
-		value, next, reason := readValue(data, at+len(name))
+		from, to, form, reason := readValue(data, at+len(k.name), end)
 		if reason != "" {
 			return reason
 		}
 		if s.closed && len(k.slots) == 0 {
-			return "has the new key " + strconv.Quote(name)
+			return "has the new key " + strconv.Quote(k.name)
 		}
 		for _, f := range k.slots {
-			if value.Loose = f.name != name; !value.Loose || cells[f.slot].Loose || cells[f.slot].Form == cell.Absent {
-				cells[f.slot] = value
+			if c := &cells[f.index]; !f.loose || c.Loose || c.Form == cell.Absent {
+				*c = cell.Cell{From: int32(from), To: int32(to), Form: form, Loose: f.loose}
 			}
 		}
-		last, at, paired = k, next, paired || value.Form != flag
+		last, at, paired = k, pairEnd(to, form), paired || form != flag
 	}
 	if !paired {
 		return noPairs
@@ -73,8 +102,8 @@ func (s *splitter) lookUp(name string) *key {
 		clear(s.known)
 		s.start.next = nil
 	}
-	k := &key{prefix: name + "=", slots: s.fields[format.Fold(name)]}
-	s.known[k.prefix[:len(name)]] = k
+	k := newKey(name, s.fields[format.Fold(name)])
+	s.known[k.name] = k
 	return k
 }
 

@@ -166,3 +166,5 @@ func (l *loader) Load(from format.Part, first, _ int, out []column.Vector) error
 	}
 	return nil
 }
+
+func (l *loader) ValidTexts(i int) bool { return !l.cursors[l.columns[i].index].invalidText }

@@ -3,6 +3,8 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
@@ -48,6 +50,8 @@ type scratch struct {
 	doubles []float64
 	bytes   []byte
 	offsets []uint32
+	// invalidText is set for good by a TEXT that is not UTF-8.
+	invalidText bool
 }
 
 // take sets *dst to the first n values that decode finds in data. Some encodings pad their last group.
@@ -104,6 +108,9 @@ func (s *scratch) decode(leaf *node, e encoding.Encoding, data []byte, n int, v 
 			leaf.setFixed(v, i, s.bytes[i*leaf.size:][:leaf.size])
 		}
 	}
+	if v.Type == column.Text && !s.invalidText {
+		s.invalidText = slices.ContainsFunc(v.Texts, func(text string) bool { return !utf8.ValidString(text) })
+	}
 	return nil
 }
 
@@ -113,6 +120,9 @@ func (s *scratch) unpack(leaf *node, e encoding.Encoding, data []byte, n int) er
 	case meta.Boolean:
 		return s.unpackBooleans(e.Encoding(), data, n)
 	case meta.Int32:
+		if leaf.unsigned && e.Encoding() == meta.DeltaBinaryPacked {
+			return take(&s.int32s, s.decodeWideDeltas, data, n)
+		}
 		return take(&s.int32s, e.DecodeInt32, data, n)
 	case meta.Int64:
 		return take(&s.int64s, e.DecodeInt64, data, n)
@@ -130,6 +140,15 @@ func (s *scratch) unpack(leaf *node, e encoding.Encoding, data []byte, n int) er
 	default:
 		return take(&s.bytes, func(dst, data []byte) ([]byte, error) { return e.DecodeFixedLenByteArray(dst, data, leaf.size) }, data, n*leaf.size)
 	}
+}
+
+// decodeWideDeltas takes the first values beyond 31 bits that DuckDB writes for unsigned columns.
+func (s *scratch) decodeWideDeltas(dst []int32, data []byte) (_ []int32, err error) {
+	s.int64s, err = parquet.DeltaBinaryPacked.DecodeInt64(s.int64s[:0], data)
+	for _, x := range s.int64s {
+		dst = append(dst, int32(x))
+	}
+	return dst, err
 }
 
 func (s *scratch) unpackBooleans(code meta.Encoding, data []byte, n int) (err error) {

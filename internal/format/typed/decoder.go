@@ -146,7 +146,8 @@ func (d *Decoder) read(i int) *column.Vector {
 			d.out.Bad = append(d.out.Bad, format.BadRow{Start: d.first + row, Field: i, Value: strings.Clone(text), Reason: reason})
 		}
 	}
-	if v.Type != column.Text || f.Type != column.Bytes {
+	checker, _ := d.stock.loader.(format.TextChecker)
+	if v.Type != column.Text || f.Type != column.Bytes && (checker == nil || !checker.ValidTexts(f.Slot)) {
 		check(v, reject)
 	}
 	switch {
