@@ -21,6 +21,9 @@ const (
 	groupBytes = 64 << 20
 )
 
+// pageBytes is small beside a part, so that the cores which read the file share few pages.
+const pageBytes = 64 << 10
+
 type encoder struct {
 	writer      *parquet.Writer
 	out         typed.Outlet
@@ -45,7 +48,7 @@ func newEncoder(columns []column.Field) format.Encoder {
 	}
 	e := &encoder{}
 	e.writer = parquet.NewWriter(&e.out, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy),
-		parquet.DictionaryMaxBytes(1<<20), parquet.DataPageVersion(1))
+		parquet.DictionaryMaxBytes(1<<20), parquet.DataPageVersion(1), parquet.PageBufferSize(pageBytes))
 	return e
 }
 

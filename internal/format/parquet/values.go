@@ -47,7 +47,6 @@ type scratch struct {
 	int64s  []int64
 	int96s  []deprecated.Int96
 	floats  []float32
-	doubles []float64
 	bytes   []byte
 	offsets []uint32
 	// invalidText is set for good by a TEXT that is not UTF-8.
@@ -71,6 +70,18 @@ func take[T any](dst *[]T, decode func([]T, []byte) ([]T, error), data []byte, n
 func (s *scratch) decode(leaf *node, e encoding.Encoding, data []byte, n int, v *column.Vector) (err error) {
 	if v.Reset(0); n <= 0 {
 		return nil
+	}
+	// The commonest types need no copy on the way.
+	switch {
+	case leaf.physical == meta.Int64 && v.Type.Storage() == column.Word:
+		err = take(&v.Words, e.DecodeInt64, data, n)
+		leaf.scalar.Rescale(v.Words)
+		return err
+	case leaf.physical == meta.Double:
+		floats := unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(v.Words))), cap(v.Words))
+		err = take(&floats, e.DecodeDouble, data, n)
+		v.Words = unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(floats))), cap(floats))[:len(floats)]
+		return err
 	}
 	if err = s.unpack(leaf, e, data, n); err != nil {
 		return err
@@ -97,8 +108,6 @@ func (s *scratch) decode(leaf *node, e encoding.Encoding, data []byte, n int, v 
 		for i, x := range s.floats {
 			v.Floats()[i] = float64(x)
 		}
-	case meta.Double:
-		copy(v.Floats(), s.doubles)
 	case meta.ByteArray:
 		for i := range n {
 			leaf.scalar.SetBytes(v, i, s.bytes[s.offsets[i]:s.offsets[i+1]])
@@ -130,8 +139,6 @@ func (s *scratch) unpack(leaf *node, e encoding.Encoding, data []byte, n int) er
 		return take(&s.int96s, e.DecodeInt96, data, n)
 	case meta.Float:
 		return take(&s.floats, e.DecodeFloat, data, n)
-	case meta.Double:
-		return take(&s.doubles, e.DecodeDouble, data, n)
 	case meta.ByteArray:
 		return take(&s.offsets, func(offsets []uint32, data []byte) (_ []uint32, err error) {
 			s.bytes, offsets, err = e.DecodeByteArray(s.bytes[:0], data, offsets)

@@ -75,10 +75,11 @@ func SetInts[T Integer](s *Scalar, v *column.Vector, at int, stored []T) {
 	for i, x := range stored {
 		words[i] = int64(x)
 	}
-	s.rescale(words)
+	s.Rescale(words)
 }
 
-func (s *Scalar) rescale(words []int64) {
+// Rescale turns stored integers into the words of the type.
+func (s *Scalar) Rescale(words []int64) {
 	want := time.Microsecond
 	if s.Type == column.Date {
 		want = 24 * time.Hour
