@@ -89,6 +89,9 @@ type Block struct {
 	rows  int    // rows kept
 	room  int    // rows that may still be kept or rejected
 	out   *format.Rows
+	grid  grid // holds the rows in place of cells, unless it is empty
+	// ValidUTF8 is for the Syntax to set, if it knows that of all the rows that it has kept.
+	ValidUTF8 bool
 }
 
 // Full reports whether the block takes no more rows.
@@ -107,12 +110,18 @@ func (b *Block) Keep(start int) {
 	b.room--
 }
 
-// KeepAll adds n rows at once, for which there must be room. The caller sets their starts and their cells.
-func (b *Block) KeepAll(n int) (starts []int32, cells []Cell) {
+// Empty reports whether no row has been kept.
+func (b *Block) Empty() bool { return b.rows == 0 }
+
+// KeepGrid adds lines of so many bare fields, each between two of the offsets. The block must be empty and have room,
+// and then takes no more.
+func (b *Block) KeepGrid(offsets []int32, width int) {
 	had := len(b.out.Starts)
-	b.out.Starts = column.Sized(b.out.Starts, had+n)
-	b.rows, b.room = b.rows+n, b.room-n
-	return b.out.Starts[had:], b.cells[(b.rows-n)*b.width : b.rows*b.width]
+	b.grid, b.rows = grid{offsets, width}, len(offsets[1:])/width
+	b.out.Starts, b.room = column.Sized(b.out.Starts, had+b.rows), b.room-b.rows
+	for row := range b.out.Starts[had:] {
+		b.out.Starts[had+row] = offsets[row*width] + 1
+	}
 }
 
 // Reject records that the row which starts at the given offset is unreadable as a whole.

@@ -22,8 +22,12 @@ func TestMarkerKernelsAgreeWithALoop(t *testing.T) {
 				all = append(all, int32(i))
 			}
 		}
-		found, others := m.Find(string(text), at, want)
+		marks := m.Find(string(text), at, want)
+		found, others := marks.Offsets[1:], marks.Others
 		vectors := slices.Clone(found)
+		if marks.ASCII && len(found) > 0 && slices.Max(text[at:found[len(found)-1]+1]) >= 0x80 {
+			t.Fatalf("%q from %d is not ASCII", text, at)
+		}
 		if n := len(slices.DeleteFunc(found, func(mark int32) bool { return text[mark] == ',' })); others != n {
 			t.Fatalf("%q from %d: %d others, want %d", text, at, others, n)
 		}
@@ -60,7 +64,7 @@ func TestWordsMarkTheFirstByteOfTheirKind(t *testing.T) {
 // Each loop gets runs of a value with a few bytes changed. What it takes must fit the type, and mean what a cast says.
 func TestLoopsAgreeWithTheParser(t *testing.T) {
 	for typ, samples := range map[column.Type][]string{
-		column.Int:   {"7", "120", "-4500", "12345678", "1234567890123"},
+		column.Int:   {"7", "120", "-4500", "12345678", "1234567890123", "0", "9999999999999999", "12345678901234567"},
 		column.Float: {"5", "0.5", "-12.25", "100.001", "1234567.", "-0.000001", "10.5e3"},
 		column.Timestamp: {
 			"2026-01-02 03:04:05", "2026-01-02T23:00:00.120Z", "2026-01-02T03:04:55.123456+01:00", "2026-01-02 03:04:05.123456789",
@@ -69,10 +73,11 @@ func TestLoopsAgreeWithTheParser(t *testing.T) {
 	} {
 		r, taken := rand.New(rand.NewPCG(2, 0)), 0
 		for range 2000 {
-			sample, data, cells := samples[r.IntN(len(samples))], "", make([]Cell, 20)
+			sample, data, cells := samples[r.IntN(len(samples))], strings.Repeat("7", r.IntN(40)), make([]Cell, 20)
+			unchanged := r.IntN(10)
 			for i := range cells {
 				text := []byte(sample)
-				for range min(i, r.IntN(3)) {
+				for range min(max(0, i-unchanged), r.IntN(3)) {
 					text[len(text)-1-r.IntN(1+r.IntN(len(text)))] = "00123456789.-:+ \xb0"[r.IntN(17)]
 				}
 				cells[i], data = At(len(data), len(data)+len(text), Bare), data+string(text)
@@ -81,9 +86,13 @@ func TestLoopsAgreeWithTheParser(t *testing.T) {
 			got.Reset(len(cells))
 			want.Reset(len(cells))
 			missed := make([]int32, len(cells))
-			missed = missed[:c.fill(data, newStrip(append(cells, Cell{}), 1, Bare), &got, 0, missed)]
+			b := Block{cells: append(cells, Cell{}), width: 1, rows: len(cells)}
+			done := c.fillLeading(data, b.places(0, Bare), &got, 0)
+			if done < len(cells) {
+				missed = missed[:c.fill(data, b.strip(data, 0, done, Bare), &got, done, missed)]
+			}
 			for i, at := range cells {
-				if slices.Contains(missed, int32(i)) {
+				if done < len(cells) && slices.Contains(missed, int32(i-done)) {
 					continue
 				}
 				taken++

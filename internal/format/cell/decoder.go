@@ -46,10 +46,10 @@ func (d *decoder) Decode(bytes []byte, from, limit int, out *format.Rows) int {
 	}
 	for limit > 0 && from < len(data) {
 		room := min(limit, len(d.misfit))
-		b.rows, b.room, b.out = 0, room, out
+		b.rows, b.room, b.out, b.grid, b.ValidUTF8 = 0, room, out, grid{}, false
 		next := d.syntax.Split(data, from, b)
 		if b.rows > 0 {
-			d.convert(data, !d.hasText || ValidUTF8(data[from:next]), out)
+			d.convert(data, !d.hasText || b.ValidUTF8 || ValidUTF8(data[from:next]), out)
 		}
 		from, limit = next, limit-(room-b.room)
 	}
@@ -64,12 +64,18 @@ func (d *decoder) convert(data string, valid bool, out *format.Rows) {
 	for field := range d.columns {
 		c, v := &d.columns[field], &out.Cols[field]
 		v.Resize(first + b.rows)
-		cells := newStrip(b.cells[c.Slot:], b.width, c.Usual)
+		usual := c.Usual
 		if !valid && c.Type == column.Text {
-			cells.usual = Absent
+			usual = Absent
 		}
-		for _, row := range d.missed[:c.fill(data, cells, v, first, d.missed)] {
-			at, i := cells.at(int(row)), first+int(row)
+		done := c.fillLeading(data, b.places(c.Slot, usual), v, first)
+		if done == b.rows {
+			continue
+		}
+		cells := b.strip(data, c.Slot, done, usual)
+		for _, row := range d.missed[:c.fill(data, cells, v, first+done, d.missed)] {
+			at, row := cells.at(int(row)), done+int(row)
+			i := first + row
 			if at.Form == Absent || at.Form == Null {
 				v.SetNull(i)
 				continue

@@ -25,6 +25,19 @@ func newStrip(cells []Cell, stride int, usual Form) strip {
 func (s strip) at(row int) *Cell    { return (*Cell)(unsafe.Add(unsafe.Pointer(s.first), row*s.stride)) }
 func (s strip) after(c *Cell) *Cell { return (*Cell)(unsafe.Add(unsafe.Pointer(c), s.stride)) }
 
+// fillLeading sets the rows of v from first on for as long as the very fastest loops can, and returns how many it set.
+func (c *Column) fillLeading(data string, p places, v *column.Vector, first int) int {
+	switch {
+	case c.Type.Kind == column.KindInt && hasVectors:
+		return intVectors(data, &p, v.Words[first:])
+	case c.Type.Kind == column.KindTimestamp && hasVectors:
+		return leadingTimestamps(data, p, v.Words[first:], &c.Parser)
+	case c.Type.Kind == column.KindText && !c.Vacant && p.assumed&p.usual != 0:
+		return gridTexts(data, p, v.Texts[first:])
+	}
+	return 0
+}
+
 // fill sets the rows of v from first on.
 func (c *Column) fill(data string, s strip, v *column.Vector, first int, missed []int32) int {
 	missed = missed[:v.Len()-first]

@@ -1,10 +1,6 @@
 package cell
 
-import (
-	"unsafe"
-
-	"github.com/weir-dsms/weir/internal/column"
-)
+import "github.com/weir-dsms/weir/internal/column"
 
 // A Marker finds every place of three bytes in one pass, which for short fields costs far less than a search for each.
 type Marker struct {
@@ -18,23 +14,30 @@ const stride = 64
 // NewMarker returns a marker of the given bytes.
 func NewMarker(a, b, c byte) Marker { return Marker{bytes: [3]byte{a, b, c}} }
 
-// Find returns the offsets of the marker's bytes from data[at] on: at least want of them, or else all.
-// They last until the next call. Others is how many of them are not of the marker's first byte.
-func (m *Marker) Find(data string, at, want int) (marks []int32, others int) {
+// Marks are what a Marker has found. They last until its next search.
+type Marks struct {
+	// Offsets starts with the one before the search began, so that every two in a row have a field between them.
+	Offsets []int32
+	// Others is how many of the marks are not of the marker's first byte.
+	Others int
+	// ASCII says that the bytes up to the last mark are known to be that.
+	ASCII bool
+}
+
+// Find returns the marker's bytes from data[at] on: at least want of them, or else all.
+func (m *Marker) Find(data string, at, want int) (found Marks) {
 	if len(m.marks) < want+2*stride {
 		m.marks = make([]int32, want+2*stride)
 	}
 	n := 0
-	if hasVectors {
-		n, others, at = markVectors(data, at, &m.bytes, &m.marks[0], want)
+	if m.marks[0] = int32(at - 1); hasVectors {
+		n, found.Others, at, found.ASCII = markVectors(data, at, &m.bytes, &m.marks[1], want)
 	}
-	marks = m.marks[:m.markWords(data, at, n, want)]
-	for _, mark := range marks[n:] {
-		if data[mark] != m.bytes[0] {
-			others++
-		}
+	found.Offsets = m.marks[:m.markWords(data, at, 1+n, 1+want)]
+	for _, mark := range found.Offsets[1+n:] {
+		found.Others, found.ASCII = found.Others+column.Bit(data[mark] != m.bytes[0]), false
 	}
-	return marks, others
+	return found
 }
 
 // markWords goes on from n marks, and returns how many there then are.
@@ -54,19 +57,6 @@ func (m *Marker) markWords(data string, at, n, want int) int {
 		}
 	}
 	return n
-}
-
-// Between sets a column's cells, from its second row on, to the bare text between a mark and the one before, or to NULL
-// if there is none. Both slices start at the column's place in the first row, and have so many elements a row.
-func Between(cells []Cell, cellStride int, marks []int32, markStride int) {
-	rows := (len(marks) - 1) / markStride
-	_ = cells[rows*cellStride]
-	c, m := unsafe.Pointer(&cells[0]), unsafe.Pointer(&marks[0])
-	for range rows {
-		c, m = unsafe.Add(c, cellStride*int(unsafe.Sizeof(Cell{}))), unsafe.Add(m, markStride*4)
-		from, to := *(*int32)(unsafe.Add(m, -4))+1, *(*int32)(m)
-		*(*Cell)(c) = Cell{From: from, To: to, Form: Bare - (Bare-Null)*Form(column.Bit(from == to))}
-	}
 }
 
 // nonZero sets the high bit of exactly those bytes of w that are not zero.

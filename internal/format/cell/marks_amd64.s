@@ -2,19 +2,16 @@
 
 #include "textflag.h"
 
-// MATCH sets a bit of mask for each of the 32 bytes at the offset that is one of those in Y0, Y1 and Y2.
-// It adds the number of those in Y1 and Y2 to R11.
-#define MATCH(offset, mask) \
-	VMOVDQU   offset(SI)(BX*1), Y3 \
-	VPCMPEQB  Y3, Y0, Y4           \
-	VPCMPEQB  Y3, Y1, Y5           \
-	VPCMPEQB  Y3, Y2, Y3           \
-	VPOR      Y3, Y5, Y3           \
-	VPMOVMSKB Y3, mask             \
-	POPCNTL   mask, mask           \
-	ADDQ      mask, R11            \
-	VPOR      Y4, Y3, Y3           \
-	VPMOVMSKB Y3, mask
+// MATCH sets bytes of all for those of the 32 at the offset that are in Y0, Y1 or Y2, and of others for the last two.
+// It gathers the high bits of the text in Y8.
+#define MATCH(offset, all, others) \
+	VMOVDQU  offset(SI)(BX*1), Y3 \
+	VPOR     Y3, Y8, Y8           \
+	VPCMPEQB Y3, Y0, all          \
+	VPCMPEQB Y3, Y1, others       \
+	VPCMPEQB Y3, Y2, Y3           \
+	VPOR     Y3, others, others   \
+	VPOR     others, all, all
 
 // TAKE moves the lowest bit of AX into the marks.
 #define TAKE(offset) \
@@ -23,11 +20,11 @@
 	ADDL   BX, DX \
 	MOVL   DX, offset(R10)
 
-// Marks are written eight at a time, however few there are, because a branch on their number would be mispredicted.
-// The next stride overwrites the surplus.
+// Marks are written six at a time, however few there are, because a branch on their number would be mispredicted.
+// The next stride overwrites the surplus. Y9 counts the others.
 //
-// func markVectors(data string, at int, bytes *[3]byte, marks *int32, want int) (n, others, next int)
-TEXT ·markVectors(SB), NOSPLIT, $0-72
+// func markVectors(data string, at int, bytes *[3]byte, marks *int32, want int) (n, others, next int, ascii bool)
+TEXT ·markVectors(SB), NOSPLIT, $0-73
 	MOVQ         data_base+0(FP), SI
 	MOVQ         data_len+8(FP), R8
 	MOVQ         at+16(FP), BX
@@ -39,40 +36,54 @@ TEXT ·markVectors(SB), NOSPLIT, $0-72
 	VPBROADCASTB 2(AX), Y2
 	SUBQ         $64, R8
 	XORL         CX, CX
-	XORL         R11, R11
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y9, Y9, Y9
+	VPXOR        Y10, Y10, Y10
 
 stride:
-	CMPQ    BX, R8
-	JGT     done
-	CMPQ    CX, R9
-	JGE     done
+	CMPQ       BX, R8
+	JGT        done
+	CMPQ       CX, R9
+	JGE        done
 	PREFETCHT0 1024(SI)(BX*1)
-	MATCH(0, AX)
-	MATCH(32, DX)
-	SHLQ    $32, DX
-	ORQ     DX, AX
-	LEAQ    (DI)(CX*4), R10
-	POPCNTQ AX, DX
-	ADDQ    DX, CX
+	MATCH(0, Y4, Y5)
+	MATCH(32, Y6, Y7)
+	VPADDB     Y5, Y7, Y5
+	VPSUBB     Y5, Y10, Y5
+	VPSADBW    Y5, Y10, Y5
+	VPADDQ     Y5, Y9, Y9
+	VPMOVMSKB  Y4, AX
+	VPMOVMSKB  Y6, DX
+	SHLQ       $32, DX
+	ORQ        DX, AX
+	LEAQ       (DI)(CX*4), R10
+	POPCNTQ    AX, DX
+	ADDQ       DX, CX
 
-eight:
+six:
 	TAKE(0)
 	TAKE(4)
 	TAKE(8)
 	TAKE(12)
 	TAKE(16)
 	TAKE(20)
-	TAKE(24)
-	TAKE(28)
-	ADDQ  $32, R10
+	ADDQ  $24, R10
 	TESTQ AX, AX
-	JNZ   eight
+	JNZ   six
 	ADDQ  $64, BX
 	JMP   stride
 
 done:
+	VEXTRACTI128 $1, Y9, X3
+	VPADDQ       X3, X9, X9
+	VMOVQ        X9, AX
+	VPEXTRQ      $1, X9, DX
+	ADDQ         DX, AX
+	MOVQ         AX, others+56(FP)
+	VPMOVMSKB    Y8, AX
+	TESTL        AX, AX
+	SETEQ        ascii+72(FP)
+	MOVQ         CX, n+48(FP)
+	MOVQ         BX, next+64(FP)
 	VZEROUPPER
-	MOVQ CX, n+48(FP)
-	MOVQ R11, others+56(FP)
-	MOVQ BX, next+64(FP)
 	RET

@@ -79,6 +79,20 @@ func fillTimestamps(data string, s strip, out []int64, p *value.Parser, missed [
 	return n
 }
 
+// leadingTimestamps sets rows for as long as they are in the minute of the first, and returns their number.
+func leadingTimestamps(data string, p places, out []int64, parser *value.Parser) int {
+	text := p.firstText(data)
+	m := mouldOf(text)
+	if m.size < 0 || !endsWithMinute(text) {
+		return 0
+	}
+	at, ok := plainTimestamp(text, parser)
+	if m.minute = [2]uint64{Word(text, 0), Word(text, 8)}; !ok || timeVectors(data, &p, &m, 0, out[:1]) == 0 {
+		return 0
+	}
+	return timeVectors(data, &p, &m, at-out[0], out)
+}
+
 // sameMinute is a quick guess at whether the mould is worth setting to a value, which it is not if rows are in no order.
 func sameMinute(data string, c, next *Cell) bool {
 	return next.Form == c.Form && next.To-next.From == c.To-c.From && Word(data, int(c.From)+8) == Word(data, int(next.From)+8)

@@ -78,5 +78,5 @@ func (d *dialect) NewDecoder(request format.Request) (format.Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cell.NewDecoder(newSyntax(d, columns), columns, len(d.names)+1), nil
+	return cell.NewDecoder(newSyntax(d), columns, len(d.names)+1), nil
 }

@@ -1,28 +1,18 @@
 package csv
 
-import (
-	"slices"
-
-	"github.com/weir-dsms/weir/internal/format/cell"
-)
+import "github.com/weir-dsms/weir/internal/format/cell"
 
 // syntax is one decoder's cell.Syntax. A row has a cell for each column, and one for what follows a trailing separator.
 type syntax struct {
 	*dialect
 	reader
 	marker cell.Marker // of separators, line feeds and quotes
-	wanted []int       // the columns that are decoded
 	// suspect holds the bytes with which an empty row or a repeated header can start.
 	suspect [256]bool
 }
 
-func newSyntax(d *dialect, columns []cell.Column) *syntax {
+func newSyntax(d *dialect) *syntax {
 	s := &syntax{dialect: d, reader: reader{decimalComma: d.decimalComma()}, marker: cell.NewMarker(d.separator, '\n', '"')}
-	for _, c := range columns {
-		s.wanted = append(s.wanted, c.Slot)
-	}
-	slices.Sort(s.wanted)
-	s.wanted = slices.Compact(s.wanted)
 	for _, b := range []byte(" \t\r\n" + string(d.separator) + cell.BOM[:1] + d.header[:min(1, len(d.header))]) {
 		s.suspect[b] = true
 	}
@@ -36,11 +26,12 @@ func (s *syntax) Split(data string, at int, b *cell.Block) int {
 	for at < len(data) && !b.Full() {
 		var marks []int32
 		if width > 0 && !s.padded {
-			var others int
-			marks, others = s.marker.Find(data, at, b.Room()*width)
-			if rows := min(b.Room(), len(marks)/width); rows > 0 && s.isGrid(data, at, marks, rows, others) {
-				at = s.addGrid(data, at, marks[:rows*width], b)
-				continue
+			found := s.marker.Find(data, at, b.Room()*width)
+			marks = found.Offsets[1:]
+			if rows := min(b.Room(), len(marks)/width); rows > 0 && b.Empty() && s.isGrid(data, at, marks, rows, found.Others) {
+				b.KeepGrid(found.Offsets[:1+rows*width], width)
+				b.ValidUTF8 = found.ASCII
+				return int(marks[rows*width-1]) + 1
 			}
 		}
 		for first := true; at < len(data) && !b.Full() && (first || len(marks) >= 3*width); first = false {
@@ -85,31 +76,6 @@ func (s *syntax) isGrid(data string, at int, marks []int32, rows, others int) bo
 		at = end + 1
 	}
 	return true
-}
-
-// addGrid adds the rows of a grid, with cells for the wanted columns only, and returns where the next row starts.
-func (s *syntax) addGrid(data string, at int, marks []int32, b *cell.Block) int {
-	width := len(s.names)
-	starts, cells := b.KeepAll(len(marks) / width)
-	for row, m := 0, width-1; row < len(starts) && uint(m) < uint(len(marks)); row, m = row+1, m+width {
-		starts[row], at = int32(at), int(marks[m])+1
-	}
-	for _, i := range s.wanted {
-		first := starts[0]
-		if i > 0 {
-			first = marks[i-1] + 1
-		}
-		cells[i] = bare(int(first), int(marks[i]))
-		cell.Between(cells[i:], width+1, marks[i:], width)
-	}
-	if last := width - 1; slices.Contains(s.wanted, last) {
-		for i := last; i < len(cells); i += width + 1 {
-			if c := &cells[i]; c.Form == cell.Bare && cell.Byte(data, int(c.To)-1) == '\r' {
-				*c = bare(int(c.From), int(c.To)-1)
-			}
-		}
-	}
-	return at
 }
 
 // markedRow sets row to the cells of the row at data[at:] and returns how many marks it has, provided that it holds

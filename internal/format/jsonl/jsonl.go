@@ -82,6 +82,7 @@ func (d *dialect) NewDecoder(request format.Request) (format.Decoder, error) {
 }
 
 func (s *scanner) Split(data string, at int, b *cell.Block) int {
+	b.ValidUTF8 = true // or a row is not JSON
 	for roomy := s.roomyEnd(data); at < len(data) && !b.Full(); {
 		if at < roomy {
 			if next := s.line(data, at, b.Row()); next >= 0 && !s.foreign {
