@@ -56,3 +56,9 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // ViewBytes returns the bytes of s without copying. They must not be changed.
 func ViewBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// SameView reports whether two strings are the very same bytes in memory, which is a quick way to know that they are
+// equal. Functions give a repeated result that way, and Own keeps it so.
+func SameView(a, b string) bool {
+	return unsafe.StringData(a) == unsafe.StringData(b) && len(a) == len(b)
+}

@@ -27,6 +27,9 @@ type Batch struct {
 	// Born ranks rows by when they leave a window: the time a row was stamped with, which for a late row is
 	// before its Time, or its number in a ROWS window. A removal repeats its row's. Empty means Time.
 	Born []Time
+
+	loan  *Loan // that texts point into, or nil
+	share int
 }
 
 // NewBatch returns an empty batch with columns of the given types.
@@ -76,6 +79,10 @@ func (b *Batch) Before(t Time) int {
 func (b *Batch) Reset(n int) {
 	for i := range b.Cols {
 		b.Cols[i].Reset(n)
+	}
+	if b.loan != nil {
+		b.loan.Release()
+		b.loan, b.share = nil, 0
 	}
 	b.Time, b.Diff, b.Born = Sized(b.Time, n), b.Diff[:0], b.Born[:0]
 }
@@ -150,7 +157,7 @@ func (b *Batch) Own(from int) {
 
 // Bytes returns the memory that b holds.
 func (b *Batch) Bytes() int {
-	n := 8 * (cap(b.Time) + cap(b.Diff) + cap(b.Born))
+	n := b.share + 8*(cap(b.Time)+cap(b.Diff)+cap(b.Born))
 	for i := range b.Cols {
 		n += b.Cols[i].Bytes()
 	}

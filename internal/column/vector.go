@@ -117,17 +117,22 @@ func (v *Vector) Own(from int) {
 		return
 	}
 	texts, total := v.Texts[from:], 0
+	var last string
 	for i, s := range texts {
 		if v.IsNull(from + i) {
 			texts[i], s = "", ""
 		}
-		total += len(s)
+		total, last = total+len(s)*Bit(!SameView(s, last)), s
 	}
 	room := v.Arena.Room(total)[:total]
 	v.Arena.Keep(room)
+	last, copied := "", ""
 	for i, s := range texts {
-		n := copy(room, s)
-		texts[i], room = View(room[:n]), room[n:]
+		if !SameView(s, last) {
+			n := copy(room, s)
+			last, copied, room = s, View(room[:n]), room[n:]
+		}
+		texts[i] = copied
 	}
 }
 

@@ -63,11 +63,33 @@ type Parcel struct {
 	keys    []column.Vector
 	hashes  []uint64
 	rows    [][]int32
+	// loan, if not nil, has texts that are not copied yet, of lent bytes in all.
+	loan *column.Loan
+	lent int
 }
 
 // NewParcel returns an empty parcel.
 func (e *Edge) NewParcel() *Parcel {
 	return &Parcel{edge: e, batches: make([]*column.Batch, len(e.queues)), rows: make([][]int32, len(e.queues))}
+}
+
+// Borrow lets the rows that are added point into l, until Settle.
+func (p *Parcel) Borrow(l *column.Loan) { p.loan, p.lent = l, 0 }
+
+// Settle makes the rows keep the borrowed buffer if they use much of it, and copies their texts otherwise.
+func (p *Parcel) Settle() {
+	const mostWaste = 4
+	size := len(p.loan.Buffer)
+	for _, b := range p.batches {
+		switch {
+		case b == nil || p.lent == 0:
+		case p.lent*mostWaste >= size:
+			b.Hold(p.loan, size/len(p.batches))
+		default:
+			b.OwnInside(p.loan)
+		}
+	}
+	p.loan = nil
 }
 
 // Add copies the rows of b.
@@ -90,7 +112,12 @@ func (p *Parcel) Add(b *column.Batch) {
 		} else {
 			dst.Append(b)
 		}
-		if dst.Own(at); p.edge.Timeless {
+		if p.loan != nil {
+			p.lent += dst.OwnOutside(p.loan, at)
+		} else {
+			dst.Own(at)
+		}
+		if p.edge.Timeless {
 			column.Fill(dst.Time[at:], operator.Finale)
 			dst.Born = dst.Born[:0]
 		} else if p.edge.Period != nil {

@@ -15,6 +15,7 @@ import (
 // A job is a chunk on its way through, with what was made of it. One with no data or fault only tells the time, or the end.
 type job struct {
 	source.Chunk
+	loan    *column.Loan // the buffer that Data is read into
 	arrival column.Time
 	ended   bool
 	err     error
@@ -83,6 +84,8 @@ func (d *decoder) decode(j *job, judge *watermark) error {
 	d.line, d.counted = j.Start.Lines+1, 0
 	for _, p := range j.parcels {
 		p.Discard()
+		p.Borrow(j.loan)
+		defer p.Settle()
 	}
 	if j.Fault != nil {
 		d.noteUncut()

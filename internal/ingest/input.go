@@ -29,6 +29,7 @@ type input struct {
 
 	settings dataflow.Settings
 	jobs     sync.Pool
+	buffers  column.Lender
 	// Jobs go to the decoders in turn, and are collected in the same turns, so they keep their order.
 	toDecode, decoded []*dataflow.Queue[*job]
 	dealt, collected  int
@@ -115,6 +116,7 @@ func Survey(queries []Query, how source.Surveying) (changed bool, err error) {
 
 // start adds the tasks that read and decode the input.
 func (in *input) start(s *dataflow.Scheduler, o Options) {
+	in.buffers.Size = source.BufferBytes(o.ChunkBytes)
 	in.jobs.New = func() any {
 		j := &job{}
 		for _, tap := range in.taps {
@@ -137,8 +139,9 @@ func (in *input) start(s *dataflow.Scheduler, o Options) {
 }
 
 // next returns a job with the reader's next chunk, or its end.
-func (in *input) next(reader *source.Reader) *job {
-	j := in.newJob()
+func (in *input) next(reader *source.Reader) *job { return in.newJob().read(reader) }
+
+func (j *job) read(reader *source.Reader) *job {
 	if j.err = reader.Next(&j.Chunk); j.err != nil {
 		j.Data, j.ended = j.Data[:0], true
 	}
@@ -150,7 +153,11 @@ func (in *input) next(reader *source.Reader) *job {
 
 func (in *input) newJob() *job {
 	j := in.jobs.Get().(*job)
-	j.Data, j.Fault, j.ended, j.err = j.Data[:0], nil, false, nil
+	if j.loan != nil {
+		j.loan.Release()
+	}
+	j.loan = in.buffers.Lend()
+	j.Chunk, j.ended, j.err = source.Chunk{Data: j.loan.Buffer[:0]}, false, nil
 	return j
 }
 
@@ -167,11 +174,17 @@ func (in *input) decode(t *dataflow.Task, turn int, reader *source.Reader) error
 		defer reader.Close()
 	}
 	d := newDecoder(in)
+	var forecast source.Forecast
 	for {
+		var own *job
+		if !in.source.Live {
+			own = in.newJob()
+			own.ReadAhead(forecast)
+		}
 		j, err := in.toDecode[turn].Take(t)
 		if j == nil && err == nil {
-			if j = in.next(reader); !j.ended {
-				j.arrival = in.stampArrival()
+			if j = own.read(reader); !j.ended {
+				j.arrival, forecast = in.stampArrival(), reader.Forecast(len(in.toDecode)-1)
 				err = in.deal(t, nil)
 			}
 		}

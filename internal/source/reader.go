@@ -24,6 +24,7 @@ type Chunk struct {
 	Start, End Position
 	// Fault, if not nil, says why what lies between those could not be cut into rows. Data is then its beginning.
 	Fault error
+	ahead Forecast // what has been read into Data's buffer
 }
 
 // A Reader cuts a source into chunks, file after file.
@@ -73,8 +74,8 @@ func (r *Reader) fill(f *File, c *Chunk) error {
 			return err
 		}
 	}
-	data, cut := append(c.Data[:0], r.rest...), 0
-	if f.live != nil || r.end != nil {
+	data, cut := r.resume(c), 0
+	if f.live != nil || r.end != nil || len(data) > len(r.rest) {
 		cut = f.Dialect.Cut(data)
 	}
 	for cut == 0 && r.end == nil && len(data) <= format.MaxRowBytes {

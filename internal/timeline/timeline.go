@@ -126,10 +126,7 @@ func (t *Timeline) sorted(b *column.Batch) *column.Batch {
 	t.keys, t.rows = append(t.keys[:0], b.Time...), order.Identity(t.rows, b.Len())
 	t.sorter.Sort(t.keys, t.rows)
 	sorted := t.newBatch().Pick(b, t.rows)
-	for c := range b.Cols {
-		// The texts stay where they are, so their arena goes with them.
-		sorted.Cols[c].Arena, b.Cols[c].Arena = b.Cols[c].Arena, sorted.Cols[c].Arena
-	}
+	sorted.TakeTexts(b)
 	t.recycle(b)
 	return sorted
 }
