@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/state"
@@ -49,6 +50,15 @@ func (k *contest) beats(cell int64, key state.Key) bool {
 	return cell > key.Word
 }
 
+// unrank turns words that are keys, and not flipped, back into values.
+func (k *contest) unrank(v *column.Vector) {
+	if v.Type == column.Float {
+		for i, rank := range v.Words {
+			v.Words[i] = int64(math.Float64bits(column.FloatOfRank(rank)))
+		}
+	}
+}
+
 // A runningExtreme serves rows that never leave, with one value.
 type runningExtreme struct {
 	contest
@@ -63,13 +73,16 @@ type best struct {
 func (a *runningExtreme) update(c *changes) {
 	a.encode(c)
 	h, offset, diff := a.Heap, a.offset, c.diff[:len(c.records)]
+	if !a.Texts && !slices.Contains(diff, 0) {
+		a.updateWords(c)
+		return
+	}
 	for i, r := range c.records {
 		s := state.At[best](h, r+offset)
 		switch {
 		case diff[i] == 0:
 		case !a.Texts:
-			x := a.words[i]
-			s.cell, s.seen = max(x, s.cell&s.seen|x&^s.seen), -1
+			s.raise(a.words[i])
 		case s.seen == 0 || a.Compare(s.cell, a.key(i)) == -int(a.wanted):
 			a.Free(s.cell)
 			s.cell, s.seen = a.Store(a.key(i)), -1
@@ -78,6 +91,26 @@ func (a *runningExtreme) update(c *changes) {
 			c.check(a.result(r, c.out, i))
 		}
 	}
+}
+
+func (s *best) raise(x int64) { s.cell, s.seen = max(x, s.cell&s.seen|x&^s.seen), -1 }
+
+// updateWords skips no row. It gives every row's result, since to ask which are wanted would cost more.
+func (a *runningExtreme) updateWords(c *changes) {
+	pages, offset, words, flip := a.Heap.Pages(), a.offset, a.words[:len(c.records)], a.flip
+	if c.want == nil {
+		for i, r := range c.records {
+			state.In[best](pages, r+offset).raise(words[i])
+		}
+		return
+	}
+	running := c.out.Words[:len(words)]
+	for i, r := range c.records {
+		s := state.In[best](pages, r+offset)
+		s.raise(words[i])
+		running[i] = s.cell ^ flip
+	}
+	a.unrank(c.out)
 }
 
 func (a *runningExtreme) result(record state.Addr, out *column.Vector, i int) error {
@@ -144,10 +177,8 @@ func (a *slidingExtreme) update(c *changes) {
 			c.out.Words[i] = s.oldest.cell ^ a.flip
 		}
 	}
-	if !a.Texts && c.want != nil && a.call.Type == column.Float {
-		for i, rank := range c.out.Words {
-			c.out.Words[i] = int64(math.Float64bits(column.FloatOfRank(rank)))
-		}
+	if !a.Texts && c.want != nil {
+		a.unrank(c.out)
 	}
 }
 

@@ -28,6 +28,10 @@ func (a *counter) update(c *changes) {
 		}
 		diff = a.products
 	}
+	if c.oneGroup {
+		a.updateOne(h.Word(c.records[0]+offset), diff, c)
+		return
+	}
 	if c.want == nil {
 		for i, r := range c.records {
 			*h.Word(r + offset) += diff[i]
@@ -40,6 +44,23 @@ func (a *counter) update(c *changes) {
 		*n += diff[i]
 		running[i] = *n
 	}
+}
+
+// updateOne keeps the count in a register, so that no row waits for the last one's store.
+func (a *counter) updateOne(count *int64, diff []int64, c *changes) {
+	n := *count
+	if c.want == nil {
+		for _, copies := range diff {
+			n += copies
+		}
+	} else {
+		running := c.out.Words[:len(diff)]
+		for i, copies := range diff {
+			n += copies
+			running[i] = n
+		}
+	}
+	*count = n
 }
 
 func (a *counter) result(record state.Addr, out *column.Vector, i int) error {
@@ -88,18 +109,22 @@ func (a *integerSum) update(c *changes) {
 		}
 		return
 	}
-	values, plain := in.Words[:len(diff)], !a.mean && a.phase == whole
+	// A call of result costs more than the sum. It is spared where that would only convert the low word.
+	pages, values, out := h.Pages(), in.Words[:len(diff)], c.out
+	plain, plainMean := !a.mean && a.phase == whole, a.mean && a.phase == whole && a.Type == column.Float
 	for i, r := range c.records {
-		s := state.At[sumState](h, r+offset)
-		s.n += diff[i]
-		s.low = s.low.Add(column.Widen(values[i]).Times(diff[i]))
-		if !c.wants(i) {
+		s := state.In[sumState](pages, r+offset)
+		n, low := s.n+diff[i], s.low.Add(column.Widen(values[i]).Times(diff[i]))
+		if s.n, s.low = n, low; c.want == nil {
 			continue
 		}
-		if sum, fits := s.low.Int64(); plain && fits && s.n != 0 {
-			c.out.Words[i] = sum
-		} else {
-			c.check(a.result(r, c.out, i))
+		switch sum, fits := low.Int64(); {
+		case plain && fits && n != 0:
+			out.Words[i] = sum
+		case plainMean && fits && n != 0:
+			out.Floats()[i] = float64(sum) / float64(n)
+		case c.wants(i):
+			c.check(a.result(r, out, i))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"slices"
+	"unsafe"
+
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/state"
 )
@@ -27,13 +30,14 @@ func (b *base) reserve(words int) { b.offset = b.table.Reserve(words) }
 
 // changes are rows for one accumulator. NULLs, FILTER and DISTINCT are all folded into diff, where 0 means skip.
 type changes struct {
-	records []state.Addr
-	inputs  []column.Vector
-	diff    []int64
-	born    []column.Time
-	want    []bool // or nil
-	out     *column.Vector
-	err     error
+	records  []state.Addr
+	oneGroup bool // they are all the same
+	inputs   []column.Vector
+	diff     []int64
+	born     []column.Time
+	want     []bool // or nil
+	out      *column.Vector
+	err      error
 }
 
 func (c *changes) wants(i int) bool { return i < len(c.want) && c.want[i] }
@@ -75,26 +79,35 @@ func NewSet(t *state.Table, calls []Call, removal Removal, seed uint64) *Set {
 // Update applies row i of b to records[i]. Where want[i] is set, row i of out[c] becomes the result of call c just
 // after that. Want may be nil; if not, each vector of out has b's length and no NULLs.
 func (s *Set) Update(records []state.Addr, b *column.Batch, want []bool, out []column.Vector) error {
+	s.ones = column.Ones(s.ones, b.Len())
 	diff := b.Diff
 	if len(diff) == 0 {
-		for len(s.ones) < b.Len() {
-			s.ones = append(s.ones, 1)
-		}
-		diff = s.ones[:b.Len()]
+		diff = s.ones
 	}
 	for _, d := range s.distincts {
 		d.lookUp(records, b)
 	}
+	for i := range s.members {
+		if m := &s.members[i]; m.distinct != nil {
+			m.distinct.count(s.mask(&m.Call, b, diff))
+		}
+	}
+	for _, d := range s.distincts {
+		d.findFirsts()
+	}
 	c := &s.changes
 	c.records, c.born, c.want, c.err = records, b.Births(), want, nil
+	c.oneGroup = len(records) > 0 && !slices.ContainsFunc(records, func(r state.Addr) bool { return r != records[0] })
 	for i := range s.members {
 		m := &s.members[i]
 		c.inputs = c.inputs[:0]
 		for _, input := range m.Inputs {
 			c.inputs = append(c.inputs, b.Cols[input])
 		}
-		if c.diff = s.mask(&m.Call, b, diff); m.distinct != nil {
-			c.diff = m.distinct.firstAndLast(c.diff)
+		if m.distinct != nil {
+			c.diff = m.distinct.firstAndLast()
+		} else {
+			c.diff = s.mask(&m.Call, b, diff)
 		}
 		if want != nil {
 			c.out = &out[i]
@@ -123,7 +136,9 @@ func (s *Set) mask(c *Call, b *column.Batch, diff []int64) []int64 {
 		skipNulls(&b.Cols[input])
 	}
 	if c.Filter != NoFilter {
-		skipNulls(&b.Cols[c.Filter])
+		if skipNulls(&b.Cols[c.Filter]); unsafe.SliceData(diff) == unsafe.SliceData(s.ones) {
+			return b.Cols[c.Filter].Words
+		}
 		for i, pass := range b.Cols[c.Filter].Words[:len(masked)] {
 			masked[i] = diff[i] & -pass
 		}

@@ -28,6 +28,19 @@ func (b *Batch) AppendFrame(dst []int64) []int64 {
 	return dst
 }
 
+// FrameWords returns the size of b's frame.
+func (b *Batch) FrameWords() int {
+	words := 3 + len(b.Time) + len(b.Diff) + len(b.Born)
+	for c := range b.Cols {
+		v, bytes := &b.Cols[c], 0
+		for i, s := range v.Texts {
+			bytes += len(s) * Bit(!v.IsNull(i))
+		}
+		words += 1 + wordsFor[bool](len(v.Nulls)) + len(v.Words) + 2*len(v.Wides) + wordsFor[uint32](len(v.Texts)) + wordsFor[byte](bytes)
+	}
+	return words
+}
+
 func (v *Vector) appendTexts(dst []int64) []int64 {
 	dst, lengths := extend[uint32](dst, len(v.Texts))
 	total := 0
@@ -36,6 +49,9 @@ func (v *Vector) appendTexts(dst []int64) []int64 {
 		total += int(lengths[i])
 	}
 	dst, data := extend[byte](dst, total)
+	if !v.HasNulls() {
+		v.Warm(nil)
+	}
 	for i, n := range lengths {
 		data = data[copy(data, v.Texts[i][:n]):]
 	}

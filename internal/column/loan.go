@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/weir-dsms/weir/internal/invariants"
 )
@@ -41,9 +40,7 @@ func (l *Loan) Release() {
 	}
 }
 
-func (l *Loan) has(s string) bool {
-	return uintptr(unsafe.Pointer(unsafe.StringData(s)))-uintptr(unsafe.Pointer(unsafe.SliceData(l.Buffer))) < uintptr(len(l.Buffer))
-}
+func (l *Loan) has(s string) bool { return offsetIn(l.Buffer, s) < uintptr(len(l.Buffer)) }
 
 // OwnOutside is like Own, but leaves the texts that are in l's buffer where they are. It returns their size.
 func (b *Batch) OwnOutside(l *Loan, from int) (left int) {
@@ -53,11 +50,11 @@ func (b *Batch) OwnOutside(l *Loan, from int) (left int) {
 			switch s := v.Texts[i]; {
 			case v.IsNull(i):
 				v.Texts[i] = ""
-			case l.has(s):
+			case s == "" || l.has(s):
 				left += len(s)
 			default:
 				// A column is seldom mixed, so this is the time to copy the rest at once.
-				v.Own(i)
+				v.own(i, l.Buffer)
 				i = len(v.Texts)
 			}
 		}
@@ -69,7 +66,7 @@ func (b *Batch) OwnOutside(l *Loan, from int) (left int) {
 func (b *Batch) OwnInside(l *Loan) {
 	for c := range b.Cols {
 		if v := &b.Cols[c]; slices.ContainsFunc(v.Texts, l.has) {
-			v.Own(0)
+			v.own(0, l.Buffer)
 		}
 	}
 }

@@ -112,28 +112,63 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 }
 
 // Own copies the texts of the rows from the given one on into v's arena.
-func (v *Vector) Own(from int) {
+func (v *Vector) Own(from int) { v.own(from, nil) }
+
+// own is quicker for short texts that lie in the given buffer. It may read on past their ends there, so it copies the
+// same number of bytes for each, with no branch on the length.
+func (v *Vector) own(from int, buffer []byte) {
+	const short = 16
 	if len(v.Texts) == 0 {
 		return
 	}
 	texts, total := v.Texts[from:], 0
-	var last string
-	for i, s := range texts {
-		if v.IsNull(from + i) {
-			texts[i], s = "", ""
+	for i, null := range v.Nulls[min(from, len(v.Nulls)):] {
+		if null {
+			texts[i] = ""
 		}
+	}
+	last := ""
+	for _, s := range texts {
 		total, last = total+len(s)*Bit(!SameView(s, last)), s
 	}
-	room := v.Arena.Room(total)[:total]
-	v.Arena.Keep(room)
+	room := v.Arena.Room(total + short)[:total+short]
+	v.Arena.Keep(room[:total])
 	last, copied := "", ""
 	for i, s := range texts {
 		if !SameView(s, last) {
-			n := copy(room, s)
-			last, copied, room = s, View(room[:n]), room[n:]
+			if at := offsetIn(buffer, s); len(s) <= short && at < uintptr(max(0, len(buffer)-short)) {
+				*(*[short]byte)(room) = [short]byte(buffer[at:])
+			} else {
+				copy(room, s)
+			}
+			last, copied, room = s, View(room[:len(s)]), room[len(s):]
 		}
 		texts[i] = copied
 	}
+}
+
+// offsetIn returns where s starts in buffer, or at least len(buffer) if it is elsewhere.
+func offsetIn(buffer []byte, s string) uintptr {
+	return uintptr(unsafe.Pointer(unsafe.StringData(s))) - uintptr(unsafe.Pointer(unsafe.SliceData(buffer)))
+}
+
+// Warm brings the texts of some rows, or of all if rows is nil, into the cache. Its loads do not wait for one another,
+// as those of a copy do. The result only keeps them from being optimised away.
+//
+//go:noinline
+func (v *Vector) Warm(rows []int32) (sum byte) {
+	ends := func(s string) {
+		if s != "" {
+			sum += s[0] + s[len(s)/2] + s[len(s)-1]
+		}
+	}
+	for _, row := range rows {
+		ends(v.Texts[row])
+	}
+	for _, s := range v.Texts[:len(v.Texts)*Bit(rows == nil)] {
+		ends(s)
+	}
+	return sum
 }
 
 // Bytes returns the memory that v holds.
@@ -157,6 +192,13 @@ func Gather[T any](dst, src []T, rows []int32) {
 	}
 }
 
+// Picked returns the given elements of src, in dst if that has room.
+func Picked[T any](dst, src []T, rows []int32) []T {
+	dst = Sized(dst, len(rows))
+	Gather(dst, src, rows)
+	return dst
+}
+
 // Select returns the elements of s at the given places.
 func Select[T any](s []T, places []int) []T {
 	selected := make([]T, len(places))
@@ -171,6 +213,15 @@ func Fill[T any](s []T, x T) {
 	for i := range s {
 		s[i] = x
 	}
+}
+
+// Ones returns n ones. S is nil or an earlier result, whose memory it reuses.
+func Ones(s []int64, n int) []int64 {
+	if cap(s) < n {
+		s = Sized(s, n)
+		Fill(s[:cap(s)], 1)
+	}
+	return s[:n]
 }
 
 // Bit returns 1 for true and 0 for false, without a branch.

@@ -150,10 +150,11 @@ func Compile(g *dataflow.Graph, a *plan.Analysis, t Target, shards int) (*Query,
 }
 
 // present puts each instant's rows in an order that depends on nothing but the result.
+// Rows that are discarded have no order, so they are only netted.
 func (c *compiler) present(f *flow, t Target) *flow {
 	shown := slices.Concat(t.Columns, plan.Sorted(t.Order))
 	netted := f.monotonic() || f.nettedOn != nil && plan.SetOf(t.Columns...).HasAll(f.nettedOn)
-	if f = c.arrange(f, shown); f.sequenced && len(t.Order) == 0 {
+	if f = c.arrange(f, shown); len(t.Order) == 0 && (f.sequenced || netted && t.Sink == nil) {
 		return f
 	}
 	net := operator.Net{Netted: netted, Piecemeal: f.monotonic() && len(t.Order) == 0}

@@ -70,11 +70,19 @@ func (c *compiler) top(n *plan.Top, d demand) *flow {
 	if f.monotonic() {
 		line.State, line.Unbounded = "the top rows", len(n.Partition) > 0 && !spec.Momentary || n.Limit == plan.Unlimited
 	}
-	columns := f.columns
+	var number []plan.Column
 	if spec.Numbered {
-		columns = append(slices.Clip(columns), n.Number)
+		number = append(number, n.Number)
 	}
-	return c.ranked(f.add(spec, columns, line), n)
+	few := n.Numbering == operator.RowNumber && n.Offset == 0 && n.Limit > 0 && n.Limit <= operator.MostLeaders
+	if !few || ordering.Retracts || ordering.Momentary || len(n.Order) == 0 {
+		return c.ranked(f.add(spec, slices.Concat(f.columns, number), line), n)
+	}
+	given := f.among(d.columns.With(n.Partition...).With(n.Order[0].Column))
+	leaders := operator.Leaders{Ordering: ordering, Limit: int(n.Limit), Columns: f.positions(given), Numbered: spec.Numbered}
+	f = c.ranked(f.add(leaders, slices.Concat(given, number), line), n)
+	f.nettedOn = f.columns
+	return f
 }
 
 // first builds a LIMIT with no order on a stream.

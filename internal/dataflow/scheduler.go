@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrStopped is what a queue answers once the run has failed or been cancelled.
@@ -29,6 +30,7 @@ type Scheduler struct {
 	running    int
 	unfinished int
 	err        error
+	changes    atomic.Int64 // to what is ready or running
 }
 
 // A Task is a coroutine under a scheduler.
@@ -120,6 +122,9 @@ func (s *Scheduler) serve() {
 	defer s.mu.Unlock()
 	for s.err == nil && s.unfinished > 0 {
 		if len(s.ready) == 0 {
+			if s.running > 0 && s.linger() {
+				continue
+			}
 			if s.running > 0 || !s.breakDeadlock() {
 				s.work.Wait()
 			}
@@ -137,8 +142,21 @@ func (s *Scheduler) serve() {
 			}
 		}
 		s.running--
+		s.changes.Add(1)
 	}
 	s.work.Broadcast()
+}
+
+// linger waits a moment for a running task to wake another, and reports whether anything has changed. Being put to
+// sleep and woken again takes about as long as decoding a chunk.
+func (s *Scheduler) linger() bool {
+	const spins = 100_000
+	seen := s.changes.Load()
+	s.mu.Unlock()
+	for i := 0; i < spins && s.changes.Load() == seen; i++ {
+	}
+	s.mu.Lock()
+	return s.changes.Load() != seen || s.err != nil
 }
 
 // breakDeadlock lets a queue grow when nothing can run. That happens when a stage waits for one input to catch up
@@ -162,6 +180,7 @@ func (s *Scheduler) wake(t *Task) {
 	t.parked, t.stretch = false, nil
 	at, _ := slices.BinarySearchFunc(s.ready, t, func(a, b *Task) int { return a.rank - b.rank })
 	s.ready = slices.Insert(s.ready, at, t)
+	s.changes.Add(1)
 	s.work.Signal()
 }
 

@@ -38,7 +38,8 @@ type Join struct {
 	Tested, Output []int
 }
 
-// An event is a pair of rows that may match or, with end set, the end of the pairs of the row that changed.
+// An event is what a join that counts matches must know of a pair or, with end set, marks the end of the pairs of the
+// row that changed.
 type event struct {
 	rows [2]state.Addr
 	time column.Time
@@ -62,25 +63,29 @@ type join struct {
 	groups *state.Table // a record for each key
 	sides  [2]*joinSide
 	// idle has groups that may have no rows.
-	idle     []state.Addr
-	events   []event
-	matches  int64 // of the row whose events are being settled
-	residual *expr.Filter
-	tested   pairs
-	passed   []bool
-	result   pairs
-	picks    []int32
+	idle []state.Addr
+	// candidates are the pairs that the residual has yet to test, and then have its columns. Events go with them.
+	candidates pairs
+	events     []event
+	matches    int64 // of the row whose events are being settled
+	residual   *expr.Filter
+	result     pairs
+	all        []int32
+	picks      []int32
 }
 
 // Start implements Spec.
 func (s Join) Start(env Env, out Receiver) Operator {
 	j := &join{Join: s, faults: newFaults(env, s.Observed, out), limit: env.BatchRows, result: pairs{Batch: column.NewBatch(env.Output)}}
 	j.groups = state.NewTable(&j.heap, column.Select(env.Input, s.Sides[0].Keys), env.Seed)
-	j.sides = [2]*joinSide{newJoinSide(s.Sides[0], env.Input, j.groups, env.Seed), newJoinSide(s.Sides[1], env.Side, j.groups, env.Seed)}
-	j.sides[0].counts, j.sides[1].counts = s.Kind != Inner, s.Kind == FullOuter
-	if s.Residual != nil {
-		both := slices.Concat(column.Select(env.Input, s.Sides[0].Keep), column.Select(env.Side, s.Sides[1].Keep))
-		j.residual, j.tested.Batch = expr.CompileFilter(s.Residual), column.NewBatch(column.Select(both, s.Tested))
+	j.sides[0] = newJoinSide(s.Sides[0], s.Kind != Inner, env.Input, j.groups, env.Seed)
+	j.sides[1] = newJoinSide(s.Sides[1], s.Kind == FullOuter, env.Side, j.groups, env.Seed)
+	both := slices.Concat(column.Select(env.Input, s.Sides[0].Keep), column.Select(env.Side, s.Sides[1].Keep))
+	if j.candidates.Batch = column.NewBatch(column.Select(both, s.Tested)); s.Residual != nil {
+		j.residual = expr.CompileFilter(s.Residual)
+	}
+	if s.Sides[0].Transient && !s.Sides[1].Retracts && len(s.Sides[1].Deadlines) > 0 && len(s.Sides[1].Keys) > 0 {
+		return newBacklog(j, env)
 	}
 	return j
 }
@@ -92,15 +97,27 @@ func (j *join) PushBoth(left, right *column.Batch) error {
 	j.sides[0].lookUp(left, j.groups, j.NullSafe)
 	j.sides[0].warm(j.sides[1].groups[:right.Len()])
 	j.sides[1].warm(j.sides[0].groups[:left.Len()])
-	var next [2]int
+	// The sides take turns, the right one first at each instant.
+	var l, r int
 	var now column.Time
-	for next[0] < left.Len() || next[1] < right.Len() {
-		side := column.Bit(next[0] == left.Len() || next[1] < right.Len() && right.Time[next[1]] <= left.Time[next[0]])
-		now = j.sides[side].batch.Time[next[side]]
-		if err := j.change(side, next[side], now); err != nil {
+	for l < left.Len() || r < right.Len() {
+		side, from, to := 1, r, r
+		for to < right.Len() && (l == left.Len() || right.Time[to] <= left.Time[l]) {
+			to++
+		}
+		if r = to; from == to {
+			for side, from = 0, l; l < left.Len() && (r == right.Len() || left.Time[l] < right.Time[r]); {
+				l++
+			}
+			to = l
+		}
+		if side == 0 && j.plainLookup() {
+			from = j.pairSingles(from, to)
+		}
+		if err := j.change(side, from, to); err != nil {
 			return err
 		}
-		next[side]++
+		now = j.sides[side].batch.Time[to-1]
 	}
 	if err := j.settle(); err != nil {
 		return err
@@ -109,33 +126,84 @@ func (j *join) PushBoth(left, right *column.Batch) error {
 	return nil
 }
 
-// change applies one row of a side's batch.
-func (j *join) change(side, row int, now column.Time) error {
-	own, other := j.sides[side], j.sides[1-side]
-	e := event{time: now, diff: own.batch.DiffAt(row), side: uint8(side)}
-	group, matchless := own.groups[row], own.matchless(row)
-	if matchless && !own.counts && !own.Retracts {
-		j.noteIdle(group)
-		return nil
+// plainLookup reports whether the batch's left rows do nothing but pair with every right row of their keys.
+func (j *join) plainLookup() bool {
+	left := j.sides[0]
+	return j.Kind == Inner && left.Transient && j.sides[1].Band == nil && len(left.strict)+len(left.batch.Diff) == 0
+}
+
+// pairSingles is change for a plain lookup. It stops at a row that has several matches or no room, and returns that row.
+func (j *join) pairSingles(from, to int) int {
+	left, c, pages := j.sides[0], &j.candidates, j.heap.Pages()
+	n, listAt, entryAt := c.Len(), j.sides[1].listAt, j.sides[1].entryAt
+	to = min(to, from+j.limit-1-n)
+	room := n + to - from
+	lefts, rights := column.Sized(c.rows[0], room), column.Sized(c.rows[1], room)
+	times, diffs := column.Sized(c.Time, room), column.Sized(c.Diff, room)
+	row, now := from, left.batch.Time[:to]
+	for groups := left.groups[:to]; row < len(groups); row++ {
+		if groups[row] == 0 {
+			continue
+		}
+		if l := state.In[memberList](pages, groups[row]+listAt); l.first != l.last {
+			break
+		} else if l.first != 0 {
+			lefts[n], rights[n], times[n], diffs[n] = state.Addr(row), l.first, now[row], state.In[entry](pages, l.first+entryAt).copies
+			n++
+		}
 	}
-	if e.rows[side] = own.apply(row, e.diff); e.diff < 0 {
-		j.noteIdle(group)
-	}
-	if group != 0 && !matchless {
-		for c := other.seek(group, own.batch, row); c.record != 0; other.advance(&c) {
-			e.rows[1-side], e.copies = c.record, other.entry(c.record).copies
-			if j.events = append(j.events, e); len(j.events) >= j.limit {
+	c.rows, c.Time, c.Diff = [2][]state.Addr{lefts[:n], rights[:n]}, times[:n], diffs[:n]
+	return row
+}
+
+// change applies some rows of a side's batch.
+func (j *join) change(side, from, to int) error {
+	own, other, c := j.sides[side], j.sides[1-side], &j.candidates
+	for row := from; row < to; row++ {
+		now, diff, record := own.batch.Time[row], own.batch.DiffAt(row), state.Addr(row)
+		group, matchless := own.groups[row], len(own.strict) > 0 && own.matchless(row)
+		if !own.Transient {
+			if record = own.records[row]; record == 0 || diff < 0 {
+				j.noteIdle(group)
+			}
+			if record == 0 {
+				continue
+			}
+			own.apply(row, diff)
+		}
+		var at cursor
+		if group != 0 && !matchless {
+			if at.record = other.list(group).first; other.Band != nil && at.record != 0 {
+				at = other.seek(at.record, own.batch, row)
+			}
+		}
+		for at.record != 0 {
+			e := other.entry(at.record)
+			c.rows[side], c.rows[1-side] = append(c.rows[side], record), append(c.rows[1-side], at.record)
+			if c.Time, c.Diff = append(c.Time, now), append(c.Diff, diff*e.copies); j.Kind != Inner {
+				j.addEvent(side, record, at.record, event{time: now, diff: diff, copies: e.copies})
+			}
+			if len(c.Time) >= j.limit {
 				if err := j.settle(); err != nil {
 					return err
 				}
 			}
+			if other.Band == nil {
+				at.record = e.next
+			} else {
+				other.advance(&at)
+			}
+		}
+		if own.counts {
+			j.addEvent(side, record, 0, event{time: now, diff: diff, end: true})
 		}
 	}
-	if own.counts {
-		e.end = true
-		j.events = append(j.events, e)
-	}
 	return nil
+}
+
+func (j *join) addEvent(side int, own, other state.Addr, e event) {
+	e.side, e.rows[side], e.rows[1-side] = uint8(side), own, other
+	j.events = append(j.events, e)
 }
 
 func (j *join) noteIdle(group state.Addr) {
@@ -144,21 +212,27 @@ func (j *join) noteIdle(group state.Addr) {
 	}
 }
 
-// settle turns the events so far into output.
+// settle turns the candidates so far into output.
 func (j *join) settle() error {
-	if err := j.test(); err != nil {
+	passed, err := j.test()
+	if err != nil {
 		return err
 	}
-	tested := 0
+	if j.Kind == Inner {
+		j.result.pick(&j.candidates, passed)
+	}
+	candidate := int32(0)
 	for i := range j.events {
 		e := &j.events[i]
 		if e.end {
 			j.finish(e)
-		} else if tested++; j.residual == nil || j.passed[tested-1] {
+		} else if candidate++; len(passed) > 0 && passed[0] == candidate-1 {
 			j.match(e)
+			passed = passed[1:]
 		}
 	}
 	j.events = j.events[:0]
+	j.candidates.clear()
 	r := &j.result
 	if r.Len() == 0 {
 		return nil
@@ -174,29 +248,18 @@ func (j *join) settle() error {
 	return PushAll(j.out, r.Batch, &j.sides[0].view, j.limit)
 }
 
-// test sets passed for each event that is a pair.
-func (j *join) test() error {
-	if j.residual == nil {
-		return nil
-	}
-	t := &j.tested
-	t.clear()
-	for i := range j.events {
-		if e := &j.events[i]; !e.end {
-			t.add(e.rows, e.time, e.diff*e.copies)
+// test returns the candidates that satisfy the residual.
+func (j *join) test() ([]int32, error) {
+	c := &j.candidates
+	if j.residual == nil || c.Len() == 0 {
+		for len(j.all) < c.Len() {
+			j.all = append(j.all, int32(len(j.all)))
 		}
+		return j.all[:c.Len()], nil
 	}
-	if t.Len() == 0 {
-		return nil
-	}
-	j.fetch(t, j.Tested)
-	rows, failures := j.residual.Select(t.Batch)
-	j.passed = column.Sized(j.passed, t.Len())
-	clear(j.passed)
-	for _, row := range rows {
-		j.passed[row] = true
-	}
-	return j.note(t.Batch, failures)
+	j.fetch(c, j.Tested)
+	passed, failures := j.residual.Select(c.Batch)
+	return passed, j.note(c.Batch, failures)
 }
 
 func (j *join) match(e *event) {
@@ -242,6 +305,16 @@ func (p *pairs) add(rows [2]state.Addr, now column.Time, diff int64) {
 	p.rows[0], p.rows[1], p.Time, p.Diff = append(p.rows[0], rows[0]), append(p.rows[1], rows[1]), append(p.Time, now), append(p.Diff, diff)
 }
 
+// pick makes p, which is empty, some of src's pairs. It may leave src with none.
+func (p *pairs) pick(src *pairs, picks []int32) {
+	if len(picks) == src.Len() {
+		p.rows, p.Time, p.Diff, src.rows, src.Time, src.Diff = src.rows, src.Time, src.Diff, p.rows, p.Time, p.Diff
+		return
+	}
+	p.rows[0], p.rows[1] = column.Picked(p.rows[0], src.rows[0], picks), column.Picked(p.rows[1], src.rows[1], picks)
+	p.Time, p.Diff = column.Picked(p.Time, src.Time, picks), column.Picked(p.Diff, src.Diff, picks)
+}
+
 func (p *pairs) clear() {
 	p.Reset(0)
 	p.rows[0], p.rows[1] = p.rows[0][:0], p.rows[1][:0]
@@ -250,9 +323,10 @@ func (p *pairs) clear() {
 // fetch fills in the given columns of pairs.
 func (j *join) fetch(p *pairs, columns []int) {
 	left := j.sides[0]
-	if j.picks = j.picks[:0]; left.Transient {
-		for _, row := range p.rows[0] {
-			j.picks = append(j.picks, int32(row))
+	if left.Transient {
+		j.picks = column.Sized(j.picks, p.Len())
+		for i, row := range p.rows[0] {
+			j.picks[i] = int32(row)
 		}
 	}
 	for i, c := range columns {

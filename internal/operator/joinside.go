@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/order"
@@ -83,17 +84,18 @@ type joinSide struct {
 	expiring        state.Deadlines
 	gone            []state.Addr
 
-	// The batch at hand, with each row's group and, if it retracts, record.
+	// The batch at hand, with each row's group and, unless the side is transient, record.
 	batch           *column.Batch
 	groups, records []state.Addr
 	strict          []int // columns in which a NULL matches nothing, and that have some
 	kept, view      column.Batch
 	addresses       column.Vector
 	firsts          []state.Addr
+	stored          []int32
 }
 
-func newJoinSide(spec JoinSide, types []column.Type, groups *state.Table, seed uint64) *joinSide {
-	s := &joinSide{JoinSide: spec, heap: groups.Heap(), listAt: groups.Reserve(1), addresses: column.Vector{Type: column.Int}}
+func newJoinSide(spec JoinSide, counts bool, types []column.Type, groups *state.Table, seed uint64) *joinSide {
+	s := &joinSide{JoinSide: spec, counts: counts, heap: groups.Heap(), listAt: groups.Reserve(1), addresses: column.Vector{Type: column.Int}}
 	kept := column.Select(types, spec.Keep)
 	if spec.Retracts {
 		kept = append(kept, column.Int)
@@ -134,7 +136,10 @@ func (s *joinSide) lookUp(b *column.Batch, groups *state.Table, nullSafe []bool)
 			s.strict = append(s.strict, c)
 		}
 	}
-	if pickColumns(&s.kept, b, s.Keep); !s.Retracts {
+	if pickColumns(&s.kept, b, s.Keep); s.Transient {
+		return
+	} else if !s.Retracts {
+		s.storeAll()
 		return
 	}
 	s.addresses.Reset(b.Len())
@@ -145,10 +150,27 @@ func (s *joinSide) lookUp(b *column.Batch, groups *state.Table, nullSafe []bool)
 	s.records, _ = s.rows.Upsert(s.kept.Cols, b.Len())
 }
 
+// storeAll makes a record for each row of the batch, or a nil if the row can never matter.
+func (s *joinSide) storeAll() {
+	n := s.batch.Len()
+	if s.stored = order.Identity(s.stored, n); len(s.strict) > 0 && !s.counts {
+		s.stored = slices.DeleteFunc(s.stored, func(row int32) bool { return s.matchless(int(row)) })
+	}
+	s.firsts, s.records = column.Sized(s.firsts, len(s.stored)), column.Sized(s.records, n)
+	s.heap.AllocAll(s.firsts, s.rows.Words())
+	s.rows.Keys().StoreAll(s.firsts, s.kept.Cols, s.stored)
+	clear(s.records)
+	for i, row := range s.stored {
+		if s.records[row] = s.firsts[i]; len(s.Deadlines) > 0 {
+			s.expiring.Add(s.deadline(s.batch.Cols, int(row)), s.firsts[i])
+		}
+	}
+}
+
 // warm brings into the cache the first row that each of some groups, which may be nil, has on this side.
 func (s *joinSide) warm(groups []state.Addr) {
 	s.firsts = s.firsts[:0]
-	for _, group := range groups {
+	for _, group := range groups[:len(groups)*column.Bit(!s.Transient)] {
 		if group != 0 {
 			s.firsts = append(s.firsts, s.list(group).first)
 		}
@@ -165,18 +187,9 @@ func (s *joinSide) matchless(row int) bool {
 	return false
 }
 
-// apply changes the copies of a row of the batch, and returns its record or, if it is not kept, its number.
-func (s *joinSide) apply(row int, diff int64) (record state.Addr) {
-	switch {
-	case s.Transient:
-		return state.Addr(row)
-	case s.Retracts:
-		record = s.records[row]
-	default:
-		record = s.heap.Alloc(s.rows.Words())
-		s.rows.Keys().Store(record, s.kept.Cols, row)
-		s.schedule(record, row)
-	}
+// apply changes the copies of a row of the batch.
+func (s *joinSide) apply(row int, diff int64) {
+	record := s.records[row]
 	e := s.entry(record)
 	if e.copies += diff; e.copies == diff {
 		s.link(record, row)
@@ -184,22 +197,19 @@ func (s *joinSide) apply(row int, diff int64) (record state.Addr) {
 		s.unlink(record)
 		s.gone = append(s.gone, record)
 	}
-	return record
 }
 
-func (s *joinSide) schedule(record state.Addr, row int) {
-	if len(s.Deadlines) == 0 {
-		return
-	}
+// deadline returns the last instant at which a row can match anything new.
+func (s *JoinSide) deadline(cols []column.Vector, row int) column.Time {
 	deadline := column.Never
 	for i := range s.Deadlines {
-		if b := &s.Deadlines[i]; s.batch.Cols[b.Column].IsNull(row) {
+		if b := &s.Deadlines[i]; cols[b.Column].IsNull(row) {
 			deadline = column.Dawn
 		} else {
-			deadline = min(deadline, b.word(s.batch.Cols, row, 1))
+			deadline = min(deadline, b.word(cols, row, 1))
 		}
 	}
-	s.expiring.Add(deadline, record)
+	return deadline
 }
 
 func (s *joinSide) link(record state.Addr, row int) {
@@ -240,12 +250,8 @@ type cursor struct {
 	high   int64
 }
 
-// seek starts a visit for a row of the other side.
-func (s *joinSide) seek(group state.Addr, other *column.Batch, row int) cursor {
-	first := s.list(group).first
-	if s.Band == nil || first == 0 {
-		return cursor{record: first}
-	}
+// seek starts a visit of a band's tree for a row of the other side.
+func (s *joinSide) seek(first state.Addr, other *column.Batch, row int) cursor {
 	limits := [2]int64{math.MinInt64, math.MaxInt64}
 	for i, b := range [2]*Bound{s.Band.Low, s.Band.High} {
 		if b != nil && other.Cols[b.Column].IsNull(row) {
@@ -279,9 +285,7 @@ func (s *joinSide) narrow(tree state.Addr, low, high int64) (int64, int64) {
 }
 
 func (s *joinSide) advance(c *cursor) {
-	if s.Band == nil {
-		c.record = s.entry(c.record).next
-	} else if c.record = s.forest.Next(c.record); c.record != 0 && *s.forest.Key(c.record) > c.high {
+	if c.record = s.forest.Next(c.record); c.record != 0 && *s.forest.Key(c.record) > c.high {
 		c.record = 0
 	}
 }

@@ -23,6 +23,15 @@ type Ordering struct {
 	Punctual bool
 }
 
+// totalOrder returns keys on which only equal rows agree.
+func (o Ordering) totalOrder(env Env) []order.Key {
+	keys := slices.Concat(o.Order, o.Ties)
+	for c := range env.Input {
+		keys = append(keys, order.Key{Column: c})
+	}
+	return keys
+}
+
 // partitions keeps each partition's rows in order, a record for each copy, and takes changes an instant at a time.
 type partitions struct {
 	Ordering
@@ -54,10 +63,7 @@ type ranker interface {
 }
 
 func newPartitions(o Ordering, env Env) *partitions {
-	p := &partitions{Ordering: o, keys: slices.Concat(o.Order, o.Ties), open: column.Dawn}
-	for c := range env.Input {
-		p.keys = append(p.keys, order.Key{Column: c})
-	}
+	p := &partitions{Ordering: o, keys: o.totalOrder(env), open: column.Dawn}
 	keys := column.Select(env.Input, o.Partition)
 	if p.onTime = column.NewBatch(env.Input); o.Momentary {
 		keys = append(keys, column.Int) // the instant, so that no row can revise a partition that has been given

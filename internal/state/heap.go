@@ -64,6 +64,14 @@ func (h *Heap) Words(a Addr, n int) []int64 { return unsafe.Slice(h.Word(a), n) 
 // At returns the words at a as a T, which must hold no pointers.
 func At[T any](h *Heap, a Addr) *T { return (*T)(unsafe.Pointer(h.Word(a))) }
 
+// In is At for a loop that holds the heap's pages.
+func In[T any](p Pages, a Addr) *T { return (*T)(unsafe.Pointer(p.Word(a))) }
+
+// Array is like At for n elements.
+func Array[T any](h *Heap, a Addr, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(h.Word(a))), n)
+}
+
 // WordsOf returns the number of words that a T takes.
 func WordsOf[T any]() int { return int(unsafe.Sizeof(*new(T))+7) / 8 }
 
@@ -84,6 +92,23 @@ func (h *Heap) Alloc(n int) Addr {
 	a := h.allocRaw(n)
 	clear(h.Words(a, n))
 	return a
+}
+
+// AllocAll fills records with blocks of n zero words. Those that lie side by side are cleared at once.
+func (h *Heap) AllocAll(records []Addr, n int) {
+	for len(records) > 0 {
+		class, size := sizeClass(n)
+		run := min(len(records), int(h.End-h.Top)/size)
+		if h.FreeList[class] != 0 || run == 0 {
+			records[0], records = h.Alloc(n), records[1:]
+			continue
+		}
+		clear(h.Words(h.Top, run*size))
+		for i := range records[:run] {
+			records[i], h.Top = h.Top, h.Top+Addr(size)
+		}
+		records, h.Used = records[run:], h.Used+int64(run*size)
+	}
 }
 
 // allocRaw returns a block of n words that hold anything.

@@ -1,6 +1,10 @@
 package state
 
-import "github.com/weir-dsms/weir/internal/column"
+import (
+	"unsafe"
+
+	"github.com/weir-dsms/weir/internal/column"
+)
 
 // An index maps 32-bit hashes to records, by extendible hashing. The top bits of a hash pick a segment, which is one
 // page probed linearly from the low bits. A full segment splits alone, so growth never stalls a batch for longer
@@ -53,25 +57,26 @@ func (x *index) span(hash uint32) (first, n uint64) {
 	return p &^ (n - 1), n
 }
 
-// candidates sets found[i] to the first record filed under hashes[i], or to nil.
-func (x *index) candidates(found []Addr, hashes []uint64) {
-	h, mask, shift := x.heap, x.Slots-1, (32-x.Depth)&63
+// large reports whether the index is unlikely to be in the cache.
+func (x *index) large() bool { return x.Depth > 1 }
+
+// candidates sets found[i] to the first record filed under hashes[i], or to nil, for each i from the given one on.
+// If asked to, it stops at a nil. It returns where it stopped.
+func (x *index) candidates(found []Addr, hashes []uint64, from int, stop bool) int {
+	pages, directory, mask, shift := x.heap.pages, x.directory, x.Slots-1, (32-x.Depth)&63
 	found = found[:len(hashes)]
-	for i, hash := range hashes {
-		found[i] = x.directory[uint64(uint32(hash))>>shift] + Addr(uint32(hash)&mask)
-	}
-	h.Touch(found, 0)
-	for i, at := range found {
+	for i := from; i < len(hashes); i++ {
 		hash := uint32(hashes[i])
-		slot := *h.Word(at)
-		if hashOf(slot) != hash && slot != 0 {
-			first := at - Addr(hash&mask)
-			for p := hash + 1; hashOf(slot) != hash && slot != 0; p++ {
-				slot = *h.Word(first + Addr(p&mask))
-			}
+		segment := unsafe.Pointer(pages.Word(directory[uint64(hash)>>shift]))
+		slot := *(*int64)(unsafe.Add(segment, hash&mask*8))
+		for p := hash + 1; hashOf(slot) != hash && slot != 0; p++ {
+			slot = *(*int64)(unsafe.Add(segment, p&mask*8))
 		}
-		found[i] = Addr(slot)
+		if found[i] = Addr(slot); slot == 0 && stop {
+			return i
+		}
 	}
+	return len(hashes)
 }
 
 func (x *index) insert(hash uint32, record Addr) {

@@ -56,18 +56,46 @@ func (f *field) setNull(h *Heap, record Addr, null bool) {
 
 // Store copies a row of cols into a zeroed record.
 func (l *Layout) Store(record Addr, cols []column.Vector, row int) {
-	h := l.heap
 	for c := range l.fields {
-		f, v := &l.fields[c], &cols[c]
-		switch {
-		case v.IsNull(row):
-			f.setNull(h, record, true)
-		case f.Storage() == column.Word:
-			*h.Word(record + f.value) = v.Words[row]
-		case f.Storage() == column.Wide:
-			*At[column.Int128](h, record+f.value) = v.Wides[row]
+		l.fields[c].store(l.heap, record, &cols[c], row)
+	}
+}
+
+func (f *field) store(h *Heap, record Addr, v *column.Vector, row int) {
+	switch {
+	case v.IsNull(row):
+		f.setNull(h, record, true)
+	case f.Storage() == column.Word:
+		*h.Word(record + f.value) = v.Words[row]
+	case f.Storage() == column.Wide:
+		*At[column.Int128](h, record+f.value) = v.Wides[row]
+	default:
+		At[textCell](h, record+f.value).set(h, v.Texts[row])
+	}
+}
+
+// StoreAll is Store of rows[i] into records[i], a column at a time.
+func (l *Layout) StoreAll(records []Addr, cols []column.Vector, rows []int32) {
+	h := l.heap
+	if rows = rows[:len(records)]; len(rows) == 0 {
+		return
+	}
+	for c := range l.fields {
+		switch f, v := &l.fields[c], &cols[c]; {
+		case f.Storage() == column.Word && !v.HasNulls():
+			pages, value, words := h.pages, f.value, v.Words
+			for i, r := range records {
+				*pages.Word(r + value) = words[rows[i]]
+			}
+		case f.Storage() == column.Varying && !v.HasNulls():
+			v.Warm(rows)
+			for i, r := range records {
+				At[textCell](h, r+f.value).set(h, v.Texts[rows[i]])
+			}
 		default:
-			At[textCell](h, record+f.value).set(h, v.Texts[row])
+			for i, r := range records {
+				f.store(h, r, v, int(rows[i]))
+			}
 		}
 	}
 }
@@ -110,8 +138,9 @@ func (f *field) load(h *Heap, records []Addr, v *column.Vector, nulls int64) {
 			v.Wides[at+i] = *At[column.Int128](h, r+value)
 		}
 	case column.Varying:
+		texts, pages := v.Texts[at:][:len(records)], h.pages
 		for i, r := range records {
-			v.Texts[at+i] = At[textCell](h, r+value).text(h)
+			texts[i] = In[textCell](pages, r+value).text(h)
 		}
 	}
 	if nulls>>f.nullBit&1 != 0 {
@@ -181,28 +210,51 @@ func (f *field) equal(h *Heap, record Addr, v *column.Vector, row int) bool {
 	}
 }
 
-// dropUnequal sets records[i] to nil unless it holds row i of cols.
-func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) {
+// dropUnequal sets records[i] to nil unless it holds row i of cols, and reports whether any that was not nil now is.
+func (l *Layout) dropUnequal(records []Addr, cols []column.Vector) (dropped bool) {
 	h := l.heap
-	h.Touch(records, 0)
 	for c := range l.fields {
 		f, v := &l.fields[c], &cols[c]
-		if f.Storage() == column.Word && f.Kind != column.KindFloat && !v.HasNulls() {
-			// No branch depends on a record. A nil reads words of the first page.
-			pages, value, nullWord, nullBit := h.pages, f.value, f.nullWord, f.nullBit&63
-			for i, x := range v.Words[:len(records)] {
-				r := records[i]
-				differs := *pages.Word(r + value) ^ x | *pages.Word(r + nullWord)>>nullBit&1
-				records[i] = r & -Addr(column.Bit(differs == 0))
-			}
+		if !v.HasNulls() && l.anyNulls(records, f.nullWord)>>f.nullBit&1 == 0 && f.allEqual(h, records, v) {
 			continue
 		}
 		for i, r := range records {
 			if r != 0 && !f.equal(h, r, v, i) {
-				records[i] = 0
+				records[i], dropped = 0, true
 			}
 		}
 	}
+	return dropped
+}
+
+// allEqual reports whether each record that is not nil surely holds its row of v. Neither has NULLs.
+func (f *field) allEqual(h *Heap, records []Addr, v *column.Vector) bool {
+	pages, value := h.pages, f.value
+	switch f.Storage() {
+	case column.Word:
+		// No branch depends on a record, so their cache misses overlap. A nil reads a word at the start of the heap.
+		var differences int64
+		for i, x := range v.Words[:len(records)] {
+			r := records[i]
+			differences |= (*pages.Word(r + value) ^ x) & (-int64(r) >> 63)
+		}
+		return differences == 0
+	case column.Varying:
+		h.Touch(records, value)
+		last, low, high := "", uint64(0), uint64(0)
+		for i, s := range v.Texts[:len(records)] {
+			cell := In[textCell](pages, records[i]+value)
+			if len(s) <= column.ShortText && !column.SameView(s, last) {
+				low, high = column.PackShort(s)
+				last = s
+			}
+			if records[i] != 0 && (len(s) <= column.ShortText && !cell.holdsShort(low, high) || len(s) > column.ShortText && cell.text(h) != s) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
 }
 
 // Exchange stores row i of v in column c of records[i]. It makes row 2i of pairs what the record held before, and row

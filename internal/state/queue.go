@@ -12,7 +12,6 @@ type Queue struct {
 	viewing bool          // whether front is up to date
 	rest    column.Batch
 	part    column.Batch
-	frame   []int64
 }
 
 type queueRoots struct {
@@ -41,13 +40,12 @@ func (q *Queue) Append(b *column.Batch) {
 	rows := max(1, (target-4)/(len(b.Cols)+1)-1)
 	for from := 0; from < b.Len(); {
 		n := min(rows, b.Len()-from)
-		q.frame = b.Slice(&q.part, from, from+n).AppendFrame(append(q.frame[:0], 0))
-		if len(q.frame) > target && n > 1 {
-			rows = max(1, n*target/len(q.frame)*15/16)
+		words := 1 + b.Slice(&q.part, from, from+n).FrameWords()
+		if words > target && n > 1 {
+			rows = max(1, n*target/words*15/16)
 			continue
 		}
-		q.frame[0] = int64(len(q.frame))
-		copy(q.room(len(q.frame)), q.frame)
+		q.part.AppendFrame(append(q.room(words)[:0], int64(words)))
 		from += n
 	}
 }
@@ -71,10 +69,9 @@ func (q *Queue) room(words int) []int64 {
 
 func (q *Queue) block(a Addr) *queueBlock { return At[queueBlock](q.heap, a) }
 
-func (q *Queue) firstFrame() []int64 {
-	at := q.Head + Addr(q.Offset)
-	return q.heap.Words(at, int(*q.heap.Word(at)))
-}
+func (q *Queue) frameAt(a Addr) []int64 { return q.heap.Words(a, int(*q.heap.Word(a))) }
+
+func (q *Queue) firstFrame() []int64 { return q.frameAt(q.Head + Addr(q.Offset)) }
 
 // Front returns a view of some of the oldest rows, or nil if there are none. It lasts until Drop.
 func (q *Queue) Front() *column.Batch {
@@ -86,6 +83,20 @@ func (q *Queue) Front() *column.Batch {
 		q.viewing = true
 	}
 	return q.front.Slice(&q.rest, int(q.Dropped), q.front.Len())
+}
+
+// Frames yields a view of each frame, oldest first. None may be partly dropped. Its words may be changed in place.
+func (q *Queue) Frames(yield func(*column.Batch) bool) {
+	q.viewing = false
+	for a, at := q.Head, q.Offset; a != 0; a, at = q.block(a).next, queueHeader {
+		for at < q.block(a).used {
+			frame := q.frameAt(a + Addr(at))
+			if _ = q.front.ViewFrame(frame[1:]); !yield(q.front) {
+				return
+			}
+			at += int32(len(frame))
+		}
+	}
 }
 
 // Drop removes the first n rows of Front.

@@ -1,6 +1,10 @@
 package state
 
-import "github.com/weir-dsms/weir/internal/column"
+import (
+	"slices"
+
+	"github.com/weir-dsms/weir/internal/column"
+)
 
 // A Table is a hash table of records, each a key followed by a payload that belongs to the table's user.
 // NULL is a key like any other. A record keeps its address until it is deleted.
@@ -14,6 +18,7 @@ type Table struct {
 	hashes  []uint64
 	found   []Addr
 	created []Addr
+	newRows []int32 // the row of each of created
 }
 
 // NewTable returns a table whose records have no payload yet.
@@ -55,8 +60,8 @@ func (t *Table) Reset() {
 	t.count = 0
 }
 
-// Upsert returns the record for each of the n rows of keys, and those of them that it had to create.
-// Both slices last until the next lookup.
+// Upsert returns the record for each of the n rows of keys, and those of them that it had to create,
+// in the order of their rows. Both slices last until the next lookup.
 func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
 	t.created = t.created[:0]
 	if len(keys) == 0 && n > 1 {
@@ -65,27 +70,50 @@ func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
 		column.Fill(t.found, records[0])
 		return t.found, t.created
 	}
-	for i, r := range t.guess(keys, n) {
+	// Hashes are trusted at first, so that keys can be stored and compared a column at a time.
+	t.newRows = t.newRows[:0]
+	t.hash(keys, n)
+	for i := t.index.candidates(t.found, t.hashes, 0, true); i < n; i = t.index.candidates(t.found, t.hashes, i+1, true) {
+		t.found[i], t.newRows = t.create(uint32(t.hashes[i])), append(t.newRows, int32(i))
+	}
+	if t.keys.StoreAll(t.created, keys, t.newRows); !t.keys.dropUnequal(t.found, keys) {
+		return t.found, t.created
+	}
+	t.resolveCollisions(keys)
+	return t.found, t.created
+}
+
+// resolveCollisions finds or creates the records of the keys that were hidden behind another with the same hash.
+func (t *Table) resolveCollisions(keys []column.Vector) {
+	for i, r := range t.found {
 		if r != 0 {
 			continue
 		}
-		hash := uint32(t.hashes[i])
-		if r = t.probe(hash, keys, i); r == 0 {
-			r = t.heap.Alloc(t.words)
-			t.keys.Store(r, keys, i)
-			*t.keys.Tag(r) = hash
-			t.index.insert(hash, r)
-			t.count++
-			t.created = append(t.created, r)
+		if t.found[i] = t.probe(uint32(t.hashes[i]), keys, i); t.found[i] == 0 {
+			t.found[i], t.newRows = t.create(uint32(t.hashes[i])), append(t.newRows, int32(i))
+			t.keys.Store(t.found[i], keys, i)
 		}
-		t.found[i] = r
 	}
-	return t.found, t.created
+	slices.Sort(t.newRows)
+	column.Gather(t.created, t.found, t.newRows)
+}
+
+// create files a record whose key is still to be stored.
+func (t *Table) create(hash uint32) Addr {
+	record := t.heap.Alloc(t.words)
+	*t.keys.Tag(record) = hash
+	t.index.insert(hash, record)
+	t.count, t.created = t.count+1, append(t.created, record)
+	return record
 }
 
 // Find is like Upsert, but gives nil for a key that is absent.
 func (t *Table) Find(keys []column.Vector, n int) []Addr {
-	for i, r := range t.guess(keys, n) {
+	t.hash(keys, n)
+	if t.index.candidates(t.found, t.hashes, 0, false); t.count == 0 || !t.keys.dropUnequal(t.found, keys) {
+		return t.found
+	}
+	for i, r := range t.found {
 		if r == 0 {
 			t.found[i] = t.probe(uint32(t.hashes[i]), keys, i)
 		}
@@ -93,18 +121,15 @@ func (t *Table) Find(keys []column.Vector, n int) []Addr {
 	return t.found
 }
 
-// guess finds nearly every key that is present, in passes whose cache misses overlap. It leaves nil for a key that
-// is absent or hidden behind another with the same hash.
-func (t *Table) guess(keys []column.Vector, n int) []Addr {
+// hash readies a lookup, and brings its slots into the cache.
+func (t *Table) hash(keys []column.Vector, n int) {
 	t.hashes, t.found = column.Sized(t.hashes, n), column.Sized(t.found, n)
-	column.Hash(t.hashes, keys, t.seed)
-	t.index.candidates(t.found, t.hashes)
-	if t.words >= pageWords || t.count == 0 {
-		clear(t.found) // the first page could not stand in for a nil record
-	} else {
-		t.keys.dropUnequal(t.found, keys)
+	if column.Hash(t.hashes, keys, t.seed); t.index.large() {
+		for i, hash := range t.hashes {
+			t.found[i] = t.index.home(uint32(hash))
+		}
+		t.heap.Touch(t.found, 0)
 	}
-	return t.found
 }
 
 func (t *Table) probe(hash uint32, keys []column.Vector, row int) Addr {

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/weir-dsms/weir/internal/column"
@@ -42,26 +43,31 @@ type textCell struct {
 	length uint8   // of a short text, or longText
 }
 
-const (
-	shortText = 15
-	longText  = 0xff
-)
+const longText = 0xff
 
 func (c *textCell) text(h *Heap) string {
 	if c.length == longText {
 		return h.BlobText(c.blob)
 	}
-	return column.View((*[16]byte)(unsafe.Pointer(c))[:c.length&shortText])
+	return column.View(c.bytes()[:c.length&column.ShortText])
 }
 
 // set fills a cell that holds nothing.
 func (c *textCell) set(h *Heap, s string) {
-	if len(s) > shortText {
+	if len(s) > column.ShortText {
 		c.blob, c.length = h.NewBlob(s), longText
 		return
 	}
-	copy((*[16]byte)(unsafe.Pointer(c))[:], s)
-	c.length = uint8(len(s))
+	low, high := column.PackShort(s)
+	binary.LittleEndian.PutUint64(c.bytes()[:], low)
+	binary.LittleEndian.PutUint64(c.bytes()[8:], high)
+}
+
+func (c *textCell) bytes() *[16]byte { return (*[16]byte)(unsafe.Pointer(c)) }
+
+// holdsShort reports whether the cell has the text that column.PackShort made these words of.
+func (c *textCell) holdsShort(low, high uint64) bool {
+	return binary.LittleEndian.Uint64(c.bytes()[:])^low|(binary.LittleEndian.Uint64(c.bytes()[8:])^high) == 0
 }
 
 func (c *textCell) release(h *Heap) {

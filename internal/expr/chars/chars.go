@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/weir-dsms/weir/internal/column"
 )
@@ -18,13 +19,25 @@ const (
 
 func load(s string) uint64 { return binary.LittleEndian.Uint64(column.ViewBytes(s)) }
 
+// loadAt checks no bounds. The loops that use it step past the end and read the last word again instead, because a
+// branch on the length of each text would be mispredicted.
+func loadAt(s string, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[word]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))[:])
+}
+
 // starts counts the bytes of w that begin a character: all but those of the form 10xxxxxx.
 func starts(w uint64) int64 { return int64(word - bits.OnesCount64(w&^(w<<1)&highBits)) }
 
 // Count returns the number of characters in s.
 func Count(s string) (n int64) {
-	for ; len(s) >= 4*word && (load(s)|load(s[word:])|load(s[2*word:])|load(s[3*word:]))&highBits == 0; s = s[4*word:] {
-		n += 4 * word
+	if len(s) >= word {
+		var all uint64
+		for at, last := 0, len(s)-word; at < len(s); at += 4 * word {
+			all |= loadAt(s, min(at, last)) | loadAt(s, min(at+word, last)) | loadAt(s, min(at+2*word, last)) | loadAt(s, min(at+3*word, last))
+		}
+		if all&highBits == 0 {
+			return int64(len(s))
+		}
 	}
 	for ; len(s) >= word; s = s[word:] {
 		n += starts(load(s))
@@ -52,22 +65,36 @@ func Offset(s string, n int64) int {
 	return at
 }
 
-// After returns what follows the nth c in s, and whether there are so many. It beats a search for each
-// when they are close together, as delimiters are.
-func After(s string, c byte, n int64) (string, bool) {
-	const lowBits = 0x7f * eachByte
-	for ; n > 0 && len(s) >= word; s = s[word:] {
-		w := load(s) ^ uint64(c)*eachByte
-		for hits := ^(w&lowBits + lowBits | w) & highBits; hits != 0; hits &= hits - 1 { // the bytes that are zero
-			if n--; n == 0 {
-				return s[bits.TrailingZeros64(hits)/8+1:], true
-			}
+// Field returns what is between the delimiters n-1 and n in s, for n from 1. It beats a search for each delimiter
+// when they are close together.
+func Field(s string, delimiter byte, n int64) string {
+	from := 0
+	for at := 0; at < len(s); at += 64 {
+		found := places(s[at:], delimiter)
+		for ; found != 0 && n > 1; found, n = found&(found-1), n-1 {
+			from = at + bits.TrailingZeros64(found) + 1
+		}
+		if found != 0 {
+			return s[from : at+bits.TrailingZeros64(found)]
 		}
 	}
-	for ; n > 0 && s != ""; s = s[1:] {
-		n -= int64(column.Bit(s[0] == c))
+	if n > 1 {
+		return ""
 	}
-	return s, n == 0
+	return s[from:]
+}
+
+func placesByWord(s string, c byte) (found uint64) {
+	const lowBits, gather = 0x7f * eachByte, 0x0002040810204081 // the product has the high bits in its top byte
+	at := 0
+	for ; at+word <= min(len(s), 64); at += word {
+		w := load(s[at:]) ^ uint64(c)*eachByte
+		found |= ^(w&lowBits + lowBits | w) & highBits * gather >> 56 << at
+	}
+	for ; at < min(len(s), 64); at++ {
+		found |= uint64(column.Bit(s[at] == c)) << at
+	}
+	return found
 }
 
 // AppendLower appends s in lower case.
@@ -80,9 +107,16 @@ func AppendUpper(dst []byte, s string) []byte { return recase(dst, s, 'a', unico
 // is at least c and never carries, and that bit, two places down, is the one in which the cases differ.
 func recase(dst []byte, s string, first byte, to int) []byte {
 	fromFirst, pastLast := uint64(0x80-first)*eachByte, uint64(0x80-first-26)*eachByte
-	for ; len(s) >= word && load(s)&highBits == 0; s = s[word:] {
-		w := load(s)
-		dst = binary.LittleEndian.AppendUint64(dst, w^(w+fromFirst)&^(w+pastLast)&highBits>>2)
+	flip := func(dst []byte, w uint64) []byte {
+		return binary.LittleEndian.AppendUint64(dst, w^(w+fromFirst)&^(w+pastLast)&highBits>>2)
+	}
+	for ; len(s) > column.ShortText && load(s)&highBits == 0; s = s[word:] {
+		dst = flip(dst, load(s))
+	}
+	if len(s) <= column.ShortText {
+		if low, high := column.PackShort(s); (low|high)&highBits == 0 {
+			return flip(flip(dst, low), high)[:len(dst)+len(s)]
+		}
 	}
 	for _, r := range s {
 		if r < utf8.RuneSelf {

@@ -20,10 +20,12 @@ func TestAgreesWithRunes(t *testing.T) {
 		if got := Offset(s, int64(n)); s[:got] != string(runes[:min(max(n, 0), len(runes))]) {
 			t.Fatalf("Offset(%q, %d) = %d", s, n, got)
 		}
-		skip := r.IntN(6)
-		parts := strings.SplitN(s, "A", skip+1)
-		if rest, ok := After(s, 'A', int64(skip)); ok != (len(parts) > skip) || ok && rest != parts[skip] {
-			t.Fatalf("After(%q, 'A', %d) = %q, %t", s, skip, rest, ok)
+		skip := r.IntN(1 + r.IntN(40))
+		if fields := append(strings.Split(s, "A"), make([]string, skip)...); Field(s, 'A', int64(skip+1)) != fields[skip] {
+			t.Fatalf("Field(%q, 'A', %d) = %q", s, skip+1, Field(s, 'A', int64(skip+1)))
+		}
+		if places(s, 'A') != placesByWord(s, 'A') {
+			t.Fatalf("the kernels disagree on %q", s)
 		}
 		if lower, upper := string(AppendLower(nil, s)), string(AppendUpper(nil, s)); lower != strings.ToLower(s) || upper != strings.ToUpper(s) {
 			t.Fatalf("%q became %q and %q", s, lower, upper)

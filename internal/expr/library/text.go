@@ -126,9 +126,8 @@ func splitPart(s, delimiter string, n int64) (string, kernel.Fault) {
 	case n < 0:
 		n += int64(strings.Count(s, delimiter)) + 2
 	}
-	if len(delimiter) == 1 && n > 1 {
-		s, _ = chars.After(s, delimiter[0], n-1) // empty if there are too few
-		n = 1
+	if len(delimiter) == 1 && n > 0 {
+		return chars.Field(s, delimiter[0], n), kernel.OK
 	}
 	for found := true; found && n > 0; n-- {
 		var field string
