@@ -124,6 +124,26 @@ class Weir(Engine):
         return [self.run(query, "changes", "null") for _ in range(runs)]
 
 
+class PreparsedWeir(Engine):
+    """The same engine in another command (preparsed/), which parses the CSV files before the clock starts."""
+
+    def run(self, query: str, *options: object) -> Cost:
+        setup = self.setup
+        binary = setup.work / "preparsed"
+        if not binary.exists():
+            self.execute("go", "build", "-C", KIT, "-o", binary, "./preparsed")
+        script = self.script(self.schema("weir", data=str(setup.work), format="parsed"), query_text("weir", query))
+        return self.execute(binary, "-data", setup.data, "-work", setup.work, "-workers", setup.workers, *options, script)
+
+    def answer(self, query: str) -> Path:
+        self.run(query, "-runs", 0, "-emit", "final", "-format", "csv")
+        return self.stdout
+
+    def measure(self, query: str, runs: int, warm_s: float) -> list[Cost]:
+        rss_mib = self.run(query, "-runs", runs).rss_mib
+        return [Cost(float(wall), float(cpu), rss_mib) for wall, cpu in map(str.split, self.stdout.read_text().splitlines())]
+
+
 class DuckDB(Engine):
     READERS = {
         "csv": {"reader": "read_csv", "options": "header = true, auto_detect = false"},
@@ -225,6 +245,7 @@ ENGINES: dict[str, type[Engine]] = {
     "weir": Weir,
     "flink": Flink,
     "duckdb": DuckDB,
+    "weir-mem": PreparsedWeir,
     "flink-mem": Flink,
     "duckdb-mem": DuckDB,
 }
