@@ -28,6 +28,8 @@ type Chunk struct {
 	// a line end for each, so that places in all chunks are counted alike.
 	Part format.Part
 	Skip int
+
+	ahead Forecast // what has been read into Data's buffer
 }
 
 // A Reader cuts a source into chunks, file after file.
@@ -40,7 +42,7 @@ type Reader struct {
 	end   error  // why input has no more: io.EOF, or damage that has yet to be reported
 	rest  []byte // read from it, but not yet given
 
-	parts  format.Container // of input, if it is one
+	parts  format.Container // in place of input, for a binary format
 	passed int64            // the rows that it has given
 }
 
@@ -83,8 +85,8 @@ func (r *Reader) fill(f *File, c *Chunk) error {
 			return err
 		}
 	}
-	data, cut := append(c.Data[:0], r.rest...), 0
-	if f.live != nil || r.end != nil {
+	data, cut := r.resume(c), 0
+	if f.live != nil || r.end != nil || len(data) > len(r.rest) {
 		cut = f.Dialect.Cut(data)
 	}
 	for cut == 0 && r.end == nil && len(data) <= format.MaxRowBytes {
@@ -147,7 +149,7 @@ func (r *Reader) begin(f *File) (err error) {
 
 // Close closes the file being read.
 func (r *Reader) Close() {
-	if r.input != nil && r.done != nil {
+	if r.done != nil {
 		r.done()
 	}
 	r.input, r.done, r.parts = nil, nil, nil
@@ -186,8 +188,9 @@ func (r *Reader) beginParts(from *container) (err error) {
 	case f.live != nil:
 		err = errReadOnce
 	default:
-		if r.input, r.done, err = f.open(0); err == nil {
-			r.parts, err = from.open(r.input)
+		var input io.Reader
+		if input, r.done, err = f.open(0); err == nil {
+			r.parts, err = from.open(input)
 		}
 	}
 	return err
