@@ -157,7 +157,7 @@ func (in *input) newJob() *job {
 		j.loan.Release()
 	}
 	j.loan = in.buffers.Lend()
-	j.Chunk, j.ended, j.err = source.Chunk{Data: j.loan.Buffer[:0]}, false, nil
+	j.Chunk, j.ended, j.err = source.Chunk{Data: j.loan.Buffer[:0], Part: j.Part}, false, nil
 	return j
 }
 
