@@ -46,6 +46,8 @@ type Options struct {
 	Header *bool
 	// Zone is the zone of times that name none. Nil means UTC.
 	Zone *time.Location
+	// DateOrder is that of dates such as 01/02/2026. Zero means that the first rows decide.
+	DateOrder DateOrder
 	// Pattern is the regular expression of the format regex.
 	Pattern string
 	// LogFormat is the nginx or Apache format string of an access log.
@@ -55,6 +57,16 @@ type Options struct {
 	// Written is when a regular file was last changed. It is zero for a live input.
 	Written time.Time
 }
+
+// A DateOrder is a set of the orders in which a day and a month may be written.
+type DateOrder uint8
+
+// The orders.
+const (
+	DayFirst DateOrder = 1 << iota
+	MonthFirst
+	EitherOrder = DayFirst | MonthFirst
+)
 
 // A Dialect is the layout of one input. It is immutable, so all cores share it.
 type Dialect interface {

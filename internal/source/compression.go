@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // A compression is known by its first bytes, whatever the file is called.
@@ -21,6 +23,9 @@ var compressions = []compression{
 	{"\x1f\x8b", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(bufio.NewReaderSize(r, 64<<10)) }},
 	{"\x28\xb5\x2f\xfd", openZstd},
 	{"\x50\x2a\x4d\x18", openZstd}, // a skippable frame, with which pzstd begins
+	// UTF-16, which Excel and PowerShell write, is unpacked in the same way.
+	{"\xff\xfe", fromUTF16},
+	{"\xfe\xff", fromUTF16},
 	// Read as text, these would pass for a CSV header.
 	{"\xfd7zXZ", refuse("xz", "xz -dc")},
 	{"BZh91AY&SY", refuse("bzip2", "bzip2 -dc")},
@@ -31,6 +36,19 @@ var compressions = []compression{
 // openZstd asks for no concurrency, so the decoder has no goroutines and needs no closing.
 func openZstd(r io.Reader) (io.Reader, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+}
+
+func fromUTF16(r io.Reader) (io.Reader, error) {
+	return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(r), nil
+}
+
+// A lineEnder turns the carriage returns that end the lines of some old files into line feeds.
+type lineEnder struct{ io.Reader }
+
+func (l lineEnder) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+	return n, err
 }
 
 func refuse(name, command string) func(io.Reader) (io.Reader, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
+	"github.com/weir-dsms/weir/internal/format/cell"
 )
 
 // A File is one of a source's inputs.
@@ -29,6 +30,8 @@ type File struct {
 	live  io.Reader
 	head  []byte
 	owned io.Closer // the pipe, if it was opened by name
+
+	carriageReturns bool // end its lines
 
 	// marks has the least time in each chunk and all that follow it in the source, and latest the file's greatest.
 	marks  []mark
@@ -68,6 +71,9 @@ func (f *File) open(offset int64) (_ io.Reader, done func(), err error) {
 	if err != nil {
 		done()
 		return nil, nil, err
+	}
+	if f.carriageReturns {
+		r = lineEnder{r}
 	}
 	return r, done, nil
 }
@@ -125,7 +131,15 @@ func (f *File) identify(r *bufio.Reader, o Options, needRow bool) (rows []byte, 
 	if input, ok := containerFormat(f.Name, r, o); ok {
 		return f.sampleContainer(input, r, o.Layout)
 	}
-	return f.sample(r, o, needRow)
+	var seen bytes.Buffer
+	if rows, whole, err = f.sample(io.TeeReader(r, &seen), o, needRow); !errors.Is(err, cell.ErrCarriageReturns) {
+		return rows, whole, err
+	}
+	again := lineEnder{io.MultiReader(&seen, r)}
+	if f.carriageReturns = true; f.live != nil {
+		f.live = again
+	}
+	return f.sample(again, o, needRow)
 }
 
 func (f *File) sample(r io.Reader, o Options, needRow bool) (rows []byte, whole bool, err error) {

@@ -73,6 +73,7 @@ var AllOptions = []Option{
 		return choose(&o.TimeUnit, text, "s", "ms", "us", "ns")
 	}},
 	{"time_zone", "time-zone", "the `zone` of times that name none (default UTC)", setZone},
+	{"date_order", "date-order", "whether a date such as 01/02/2026 has its day or month first: `dmy|mdy`", setDateOrder},
 	{"lateness", "lateness", "how far a row may be behind the newest: a `duration` such as 5s, or ticks", setLateness},
 	{"on_error", "on-error", "what an unreadable row does: `fail|skip`", func(o *Options, text string) error {
 		return choose(&o.OnError, text, Fail, Skip)
@@ -144,6 +145,12 @@ func setZone(o *Options, text string) (err error) {
 		return errors.New("write a zone such as UTC or Europe/Berlin")
 	}
 	return nil
+}
+
+func setDateOrder(o *Options, text string) error {
+	err := choose(&text, text, "dmy", "mdy")
+	o.Layout.DateOrder = map[string]format.DateOrder{"dmy": format.DayFirst, "mdy": format.MonthFirst}[text]
+	return err
 }
 
 func setYear(o *Options, text string) error {

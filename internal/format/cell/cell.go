@@ -45,6 +45,7 @@ type Column struct {
 	Usual Form
 	// Parser belongs to the column, so that one column's times do not evict another's from its cache.
 	Parser value.Parser
+	order  format.DateOrder
 }
 
 // Misfit returns the reason for a value that is not of the column's type.
@@ -67,7 +68,10 @@ func (c *Column) Set(v *column.Vector, i int, text string) (reason string) {
 		return NotUTF8
 	case c.Type.Kind == column.KindText:
 		v.Texts[i] = text
-	case c.Type == column.Null || !c.Parser.Set(v, i, text):
+	case c.Type != column.Null && c.Parser.Set(v, i, text):
+	case c.Type == column.Date || c.Type == column.Timestamp:
+		return c.setLoose(v, i, text)
+	default:
 		return c.Misfit()
 	}
 	return ""

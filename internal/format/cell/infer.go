@@ -37,7 +37,7 @@ func Time(s string, p *value.Parser) column.Type {
 	if _, ok := plainTimestamp(s, p); ok {
 		return column.Timestamp
 	}
-	return column.Text
+	return looseTime(s, p)
 }
 
 // Widens reports whether a value of the given shape would widen the column's inferred type.

@@ -3,15 +3,13 @@ package cell
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/suggest"
-	"github.com/weir-dsms/weir/internal/value"
 )
 
 // Columns pairs the requested fields with the cells of a format whose rows have one cell for each of the given names.
-func Columns(names []string, fields []format.Field, usual Form, zone *time.Location) ([]Column, error) {
+func Columns(names []string, fields []format.Field, usual Form, locale Locale) ([]Column, error) {
 	columns := make([]Column, len(fields))
 	for i, f := range fields {
 		slot := format.IndexName(names, f.Path[0])
@@ -23,7 +21,7 @@ func Columns(names []string, fields []format.Field, usual Form, zone *time.Locat
 		case len(f.Path) > 1:
 			return nil, fmt.Errorf("the input has no nested fields, so there is no %s", strings.Join(f.Path, "."))
 		}
-		columns[i] = Column{Field: f, Slot: slot, Usual: usual, Parser: value.Parser{Zone: zone}}
+		columns[i] = locale.Column(f, slot, usual)
 	}
 	return columns, nil
 }

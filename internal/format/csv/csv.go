@@ -4,7 +4,6 @@ package csv
 import (
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -35,7 +34,7 @@ type dialect struct {
 	trailing bool
 	// header is the line to pass over where files were joined, or empty if data could look the same.
 	header string
-	zone   *time.Location
+	locale cell.Locale
 }
 
 func (d *dialect) Preamble() int { return d.preamble }
@@ -55,7 +54,7 @@ func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
 		seen.Fields[i] = &format.Shape{Name: name}
 	}
 	row, cells := make([]cell.Cell, len(d.names)+1), reader{decimalComma: d.decimalComma()}
-	parser := value.Parser{Zone: d.zone}
+	parser := value.Parser{Zone: d.locale.Zone}
 	for at := 0; at < len(data); {
 		next, skip, reason := d.readRow(data, at, row)
 		if at = next; skip || reason != "" {
@@ -74,7 +73,7 @@ func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
 }
 
 func (d *dialect) NewDecoder(request format.Request) (format.Decoder, error) {
-	columns, err := cell.Columns(d.names, request.Fields, cell.Bare|cell.Quoted, d.zone)
+	columns, err := cell.Columns(d.names, request.Fields, cell.Bare|cell.Quoted, d.locale)
 	if err != nil {
 		return nil, err
 	}

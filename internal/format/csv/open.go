@@ -28,7 +28,7 @@ func open(bytes []byte, whole bool, options format.Options) (format.Dialect, err
 	if !whole && !t.begun() {
 		return nil, format.ErrShortHead
 	}
-	d := &dialect{layout: t.layout, preamble: len(head), names: options.Declared, zone: options.Zone}
+	d := &dialect{layout: t.layout, preamble: len(head), names: options.Declared, locale: cell.LocaleOf(head, options)}
 	if len(t.rows) == 0 {
 		return d, nil
 	}

@@ -31,7 +31,7 @@ func shapeOf(text string, form cell.Form, p *value.Parser) format.Shape {
 func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
 	root, _ := newTree(nil)
 	data, cells, s := column.View(bytes), make([]cell.Cell, root.end), scanner{root: root, document: d.document}
-	w := walker{parser: value.Parser{Zone: d.zone}, names: map[string]*name{}}
+	w := walker{parser: value.Parser{Zone: d.locale.Zone}, names: map[string]*name{}}
 	var merger format.Merger
 	for at := 0; at < len(data); {
 		next, skip, reason := s.row(data, at, cells)

@@ -4,12 +4,10 @@ package jsonl
 
 import (
 	"strings"
-	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/format/cell"
-	"github.com/weir-dsms/weir/internal/value"
 )
 
 var extensions = []string{".jsonl", ".ndjson", ".json"}
@@ -37,7 +35,7 @@ func recognize(head []byte) int {
 type dialect struct {
 	preamble int
 	document bool
-	zone     *time.Location
+	locale   cell.Locale
 }
 
 func open(bytes []byte, whole bool, options format.Options) (format.Dialect, error) {
@@ -53,7 +51,7 @@ func open(bytes []byte, whole bool, options format.Options) (format.Dialect, err
 	if !whole && (!settled || strings.TrimLeft(text, blanks+"[") == "") {
 		return nil, format.ErrShortHead
 	}
-	return &dialect{preamble: start, document: document, zone: options.Zone}, nil
+	return &dialect{preamble: start, document: document, locale: cell.LocaleOf(head, options)}, nil
 }
 
 func (d *dialect) Preamble() int                 { return d.preamble }
@@ -70,7 +68,7 @@ func (d *dialect) NewDecoder(request format.Request) (format.Decoder, error) {
 	root, slots := newTree(request.Fields)
 	columns := make([]cell.Column, len(request.Fields))
 	for i, f := range request.Fields {
-		columns[i] = cell.Column{Field: f, Slot: slots[i], Usual: cell.Bare, Parser: value.Parser{Zone: d.zone}}
+		columns[i] = d.locale.Column(f, slots[i], cell.Bare)
 		switch f.Type {
 		case column.Text:
 			columns[i].Usual = cell.Bare | cell.Quoted

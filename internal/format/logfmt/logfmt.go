@@ -4,7 +4,6 @@ package logfmt
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -36,7 +35,7 @@ func recognize(head []byte) int {
 
 type dialect struct {
 	logline.Lines
-	zone *time.Location
+	locale cell.Locale
 }
 
 func open(head []byte, whole bool, options format.Options) (format.Dialect, error) {
@@ -44,13 +43,13 @@ func open(head []byte, whole bool, options format.Options) (format.Dialect, erro
 	if err != nil {
 		return nil, err
 	}
-	return &dialect{lines, options.Zone}, nil
+	return &dialect{lines, cell.LocaleOf(column.View(head), options)}, nil
 }
 
 func (*dialect) Columns() ([]column.Field, bool) { return nil, true }
 
 func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
-	parser, names := value.Parser{Zone: d.zone}, map[string]string{}
+	parser, names := value.Parser{Zone: d.locale.Zone}, map[string]string{}
 	var merger format.Merger
 	var pairs []pair
 	var ok bool
@@ -86,7 +85,7 @@ func (d *dialect) NewDecoder(r format.Request) (format.Decoder, error) {
 		if len(f.Path) > 1 {
 			return nil, fmt.Errorf("logfmt has no nested fields; write a key that has a dot in double quotes, as in %q", strings.Join(f.Path, "."))
 		}
-		columns[i] = cell.Column{Field: f, Slot: i, Usual: cell.Bare | cell.Quoted, Parser: value.Parser{Zone: d.zone}}
+		columns[i] = d.locale.Column(f, i, cell.Bare|cell.Quoted)
 		folded := format.Fold(f.Path[0])
 		s.fields[folded] = append(s.fields[folded], namedSlot{f.Path[0], i})
 	}

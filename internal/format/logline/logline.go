@@ -3,7 +3,6 @@ package logline
 
 import (
 	"slices"
-	"time"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -50,7 +49,7 @@ func (Lines) Cut(data []byte) int { return cell.CutLines(data) }
 type dialect struct {
 	Lines
 	layout Layout
-	zone   *time.Location
+	locale cell.Locale
 }
 
 // Open is format.Input.Open for a layout.
@@ -59,7 +58,7 @@ func Open(head []byte, whole bool, options format.Options, layout Layout) (forma
 	if err != nil {
 		return nil, err
 	}
-	return &dialect{Lines: lines, layout: layout, zone: options.Zone}, nil
+	return &dialect{Lines: lines, layout: layout, locale: cell.LocaleOf(column.View(head), options)}, nil
 }
 
 func (d *dialect) Columns() ([]column.Field, bool) { return d.layout.Columns, false }
@@ -71,7 +70,7 @@ func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
 			open = append(open, i)
 		}
 	}
-	data, cells, parser := column.View(bytes), make([]cell.Cell, len(seen.Fields)), value.Parser{Zone: d.zone}
+	data, cells, parser := column.View(bytes), make([]cell.Cell, len(seen.Fields)), value.Parser{Zone: d.locale.Zone}
 	splitter := d.layout.NewSplitter(func(int, int) bool { return true })
 	for at, end := 0, 0; at < len(data) && open != nil; at = end + 1 {
 		end = cell.Index(data, at, len(data), '\n')
@@ -89,7 +88,7 @@ func (d *dialect) Infer(bytes []byte, shape *format.Shape) {
 }
 
 func (d *dialect) NewDecoder(r format.Request) (format.Decoder, error) {
-	columns, err := cell.Columns(format.ShapeOf(d.layout.Columns).Names(), r.Fields, cell.Bare, d.zone)
+	columns, err := cell.Columns(format.ShapeOf(d.layout.Columns).Names(), r.Fields, cell.Bare, d.locale)
 	if err != nil {
 		return nil, err
 	}

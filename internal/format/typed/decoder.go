@@ -86,7 +86,7 @@ func NewDecoder(columns []column.Field, options format.Options, request format.R
 	for i := range tops {
 		tops[i].Path = tops[i].Path[:1]
 	}
-	found, err := cell.Columns(format.ShapeOf(columns).Names(), tops, cell.Bare, options.Zone)
+	found, err := cell.Columns(format.ShapeOf(columns).Names(), tops, cell.Bare, cell.LocaleOf("", options))
 	if err != nil {
 		return nil, err
 	}
