@@ -27,7 +27,7 @@ func init() {
 }
 
 // maxBatchBytes bounds a record batch, which is read whole.
-const maxBatchBytes = 4 << 30
+const maxBatchBytes = 2 << 30
 
 // bounded keeps a damaged length from taking all the memory. The library turns its panic into an error.
 type bounded struct{ memory.GoAllocator }
@@ -69,7 +69,7 @@ func open(from format.Bytes, options format.Options) (format.Container, error) {
 	default:
 		return nil, errors.New("it does not start as an Arrow file or stream does; if it is in another format, say which with --input-format")
 	}
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, typed.ErrMalformed) {
 		err = typed.Malformed("schema: %v", err)
 	}
 	if err != nil {
@@ -85,9 +85,8 @@ func open(from format.Bytes, options format.Options) (format.Container, error) {
 var limits = []ipc.Option{ipc.WithAllocator(&bounded{}), ipc.WithBodySizeLimit(maxBatchBytes)}
 
 func (b *batches) openFile(f *io.SectionReader) error {
-	end := make([]byte, len("ARROW1"))
-	if _, err := f.ReadAt(end, f.Size()-int64(len(end))); err != nil || string(end) != fileMagic[:len(end)] {
-		return cmp.Or(err, io.ErrUnexpectedEOF)
+	if err := checkFile(f); err != nil {
+		return err
 	}
 	r, err := ipc.NewFileReader(f, limits...)
 	if err != nil {
@@ -104,7 +103,7 @@ func (b *batches) openFile(f *io.SectionReader) error {
 }
 
 func (b *batches) openStream(from io.Reader) error {
-	r, err := ipc.NewReader(from, limits...)
+	r, err := ipc.NewReaderFromMessageReader(messages{from}, limits...)
 	if err != nil {
 		return err
 	}

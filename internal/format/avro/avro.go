@@ -52,7 +52,7 @@ type blocks struct {
 
 func open(from format.Bytes, options format.Options) (format.Container, error) {
 	b := &blocks{layout: &layout{}, from: bufio.NewReaderSize(from.Stream, 64<<10), prompt: from.File == nil}
-	if head, err := b.readBytes(nil, int64(len(magic))); err != nil {
+	if head, err := typed.ReadBytes(b.from, nil, int64(len(magic)), maxBlockBytes); err != nil {
 		return nil, err
 	} else if string(head) != magic {
 		return nil, errors.New("it does not start as an Avro container file does; if it is in another format, say which with --input-format")
@@ -104,20 +104,7 @@ func (b *blocks) readSized(dst []byte) ([]byte, error) {
 	} else if err != nil {
 		return dst, err
 	}
-	return b.readBytes(dst, n)
-}
-
-// readBytes appends n bytes. It takes memory only as they come, since a damaged length may be anything.
-func (b *blocks) readBytes(dst []byte, n int64) ([]byte, error) {
-	if n < 0 || n > maxBlockBytes {
-		return dst, typed.Malformed("length, or one beyond the limit of %d MB", maxBlockBytes>>20)
-	}
-	buffer := bytes.NewBuffer(dst)
-	_, err := io.CopyN(buffer, b.from, n)
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return buffer.Bytes(), err
+	return typed.ReadBytes(b.from, dst, n, maxBlockBytes)
 }
 
 var zstandard = sync.OnceValue(func() ocf.Codec { return ocf.MustZstdCodec(nil, nil) })
@@ -194,7 +181,7 @@ func (b *blocks) readBlock(p *part) error {
 	if err != nil {
 		return err
 	}
-	marker, err := b.readBytes(nil, int64(len(b.marker)))
+	marker, err := typed.ReadBytes(b.from, nil, int64(len(b.marker)), maxBlockBytes)
 	switch {
 	case err != nil:
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -32,7 +33,13 @@ func Open(name, text string, options format.Options) (Input, error) {
 // MustOpen is Open with no options, for text that the format must take.
 func MustOpen(t testing.TB, name, text string) Input {
 	t.Helper()
-	in, err := Open(name, text, format.Options{})
+	return MustOpenWith(t, name, text, format.Options{})
+}
+
+// MustOpenWith is MustOpen with options.
+func MustOpenWith(t testing.TB, name, text string, options format.Options) Input {
+	t.Helper()
+	in, err := Open(name, text, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,11 +80,16 @@ func (in Input) prepare(t testing.TB, request format.Request) (format.Decoder, *
 	if err != nil {
 		t.Fatal(err)
 	}
+	return decoder, NewRows(request)
+}
+
+// NewRows returns room for what a decoder finds.
+func NewRows(request format.Request) *format.Rows {
 	out := &format.Rows{Cols: make([]column.Vector, len(request.Fields))}
 	for i, f := range request.Fields {
 		out.Cols[i].Type = f.Type
 	}
-	return decoder, out
+	return out
 }
 
 // Null stands for NULL among a row's values.
@@ -126,6 +138,13 @@ func (in Input) decode(t testing.TB, request format.Request, chunk, limit int) (
 		}
 		base += len(data)
 	}
+	return inOrder(rows)
+}
+
+// RowsOf returns what one call of a decoder found.
+func RowsOf(out *format.Rows) []Row { return inOrder(appendRows(nil, out, 0)) }
+
+func inOrder(rows []Row) []Row {
 	slices.SortFunc(rows, func(a, b Row) int { return a.Start - b.Start })
 	return rows
 }
@@ -152,6 +171,18 @@ func appendRows(rows []Row, out *format.Rows, base int) []Row {
 	return rows
 }
 
+// CheckLines fails the test unless each line that is not blank is one row, whose texts are UTF-8.
+func (in Input) CheckLines(t testing.TB) {
+	t.Helper()
+	rows, want := in.Rows(t, in.Inferred()), 0
+	for line := range strings.Lines(string(in.Data)) {
+		want += column.Bit(strings.Trim(line, " \t\r\n") != "")
+	}
+	if len(rows) != want || slices.ContainsFunc(rows, func(r Row) bool { return !utf8.ValidString(r.String()) }) {
+		t.Fatalf("%d lines gave %q", want, rows)
+	}
+}
+
 // Text returns a line for each row: its values with bars between them, or "! " and why it is unreadable.
 func (in Input) Text(t testing.TB, request format.Request) string {
 	t.Helper()
@@ -166,11 +197,16 @@ func (in Input) Text(t testing.TB, request format.Request) string {
 func (in Input) Table(t testing.TB) string {
 	t.Helper()
 	request := in.Inferred()
-	var header []string
+	return Header(request) + "\n" + in.Text(t, request)
+}
+
+// Header returns the names and types of the requested fields, with bars between them.
+func Header(request format.Request) string {
+	var columns []string
 	for _, f := range request.Fields {
-		header = append(header, f.Path[0]+" "+f.Type.String())
+		columns = append(columns, strings.Join(f.Path, ".")+" "+f.Type.String())
 	}
-	return strings.Join(header, "|") + "\n" + in.Text(t, request)
+	return strings.Join(columns, "|")
 }
 
 // Equal fails the test if got is not want.

@@ -42,8 +42,8 @@ type link struct {
 	lazy         bool
 	// vague says that the set leaves out the bytes beyond ASCII though they may belong, so it cannot stop at one.
 	vague bool
-	// outside is the bytes that are not in the set, if it is quicker to search for them: there is one at most.
-	outside string
+	// outside is the bytes that are not in the set, and search says that there is one at most, so it is quicker to look for.
+	outside []byte
 	search  bool
 }
 
@@ -162,7 +162,7 @@ func (c *chain) addRun(one *syntax.Regexp, fewest, most int, flags syntax.Flags)
 	}
 	for b, in := range l.set {
 		if !in && b != '\n' {
-			l.outside += string([]byte{byte(b)})
+			l.outside = append(l.outside, byte(b))
 		}
 	}
 	if l.search = len(l.outside) <= 1; most < 0 {
@@ -228,7 +228,7 @@ func (l *link) stop(line string, from int) int {
 		for set, within := l.set, line[:limit]; end < len(within) && set[within[end]]; {
 			end++
 		}
-	case l.outside == "":
+	case l.outside == nil:
 		end = limit
 	default:
 		end = cell.Near(line, from, limit, l.outside[0])
