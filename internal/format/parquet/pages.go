@@ -135,12 +135,17 @@ func (p *pages) readHeader() (h *meta.PageHeader, body int64, err error) {
 	return h, body, nil
 }
 
+var errSize = typed.Malformed("page: it does not unpack to its size")
+
 func (p *pages) unpack(packed []byte, size int) (_ []byte, err error) {
 	if p.codec == nil || size == 0 {
 		return packed, nil
 	}
+	if claimed, _ := binary.Uvarint(packed); p.codec.CompressionCodec() == meta.Snappy && claimed != uint64(size) {
+		return nil, errSize
+	}
 	if p.unpacked, err = p.codec.Decode(column.Sized(p.unpacked, size)[:0], packed); err == nil && len(p.unpacked) != size {
-		err = typed.Malformed("page: it does not unpack to its size")
+		err = errSize
 	}
 	return p.unpacked, err
 }
@@ -210,7 +215,8 @@ func decodeLevels(dst, data []byte, most byte, n int) ([]byte, error) {
 	if most == 0 {
 		return nil, nil
 	}
-	dst, err := (&rle.Encoding{BitWidth: bits.Len8(most)}).DecodeLevels(dst[:0], data)
+	width := bits.Len8(most)
+	dst, err := (&rle.Encoding{BitWidth: width}).DecodeLevels(dst[:0], runsOf(data, width, n))
 	if err != nil || len(dst) < n {
 		return nil, typed.Malformed("levels")
 	}

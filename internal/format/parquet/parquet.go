@@ -89,7 +89,7 @@ func readFooter(f *io.SectionReader) (*meta.FileMetaData, error) {
 		return nil, err
 	}
 	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(bytes)).Decode(footer); err != nil {
-		return nil, typed.Malformed("footer: %v", err)
+		return nil, typed.Malformed("footer")
 	}
 	return footer, nil
 }

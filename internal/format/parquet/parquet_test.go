@@ -134,6 +134,12 @@ func TestDamageIsOnlyFoundInTheColumnsInUse(t *testing.T) {
 	formattest.Equal(t, "", in.Table(t), "id BIGINT\n7")
 }
 
+func TestARunOfBillionsIsRefused(t *testing.T) {
+	if levels, err := decodeLevels(nil, []byte{0xfe, 0xff, 0xff, 0xff, 0x0f, 1}, 1, 10); err == nil {
+		t.Errorf("got %d levels", len(levels))
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	rows, _ := orders(20)
 	write(f, rows, parquet.DataPageVersion(1)).Fuzz(f)

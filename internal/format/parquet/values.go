@@ -28,6 +28,9 @@ func (p *pages) decodeValues(code meta.Encoding, data []byte) (err error) {
 	if p.indexed = n > 0 && (code == meta.RLEDictionary || code == meta.PlainDictionary); !p.indexed {
 		return p.decode(p.leaf, parquet.LookupEncoding(code), data, n, &p.values)
 	}
+	if len(data) > 0 { // the width of an index comes first
+		data = data[:1+len(runsOf(data[1:], int(data[0]), n))]
+	}
 	if err = take(&p.indexes, parquet.RLEDictionary.DecodeInt32, data, n); err != nil {
 		return err
 	}
@@ -71,8 +74,10 @@ func (s *scratch) decode(leaf *node, e encoding.Encoding, data []byte, n int, v 
 	if v.Reset(0); n <= 0 {
 		return nil
 	}
-	// The commonest types need no copy on the way.
 	switch {
+	case claimsTooMany(e.Encoding(), data, n):
+		return typed.Malformed("page: it has too many values")
+	// The commonest types need no copy on the way.
 	case leaf.physical == meta.Int64 && v.Type.Storage() == column.Word:
 		err = take(&v.Words, e.DecodeInt64, data, n)
 		leaf.scalar.Rescale(v.Words)

@@ -116,9 +116,8 @@ func (d *Decoder) Decode(p format.Part, skip, from, end, limit int, out *format.
 		out.Cols[i].Reset(0)
 	}
 	if err := d.stock.load(p, skip+from, n); err != nil {
-		lost := end - from - 1
-		out.Bad = append(out.Bad, format.BadRow{Start: from, Field: -1, Lost: lost,
-			Reason: fmt.Sprintf("and the %d after it are in a damaged part of the file (%v); fetch the file again", lost, err)})
+		reason := fmt.Sprintf("starts a run of %d that cannot be read (%v); if the file is damaged, fetch it again", end-from, err)
+		out.Bad = append(out.Bad, format.BadRow{Start: from, Field: -1, Reason: reason, Lost: end - from - 1})
 		return end
 	}
 	d.misfit, d.out, d.first = column.Sized(d.misfit, n), out, from
