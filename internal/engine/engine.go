@@ -60,6 +60,8 @@ const (
 	// A chunk of this many bytes for each row of a batch fits a core's cache, with all that is made of it.
 	chunkBytesPerRow = 128
 	maxChunkBytes    = 4 << 20
+	// A chunk is split among the shards, so it grows with them, up to a point, to keep their batches long.
+	mostChunkShares = 4
 )
 
 // A session is the state of one script.
@@ -74,7 +76,7 @@ type session struct {
 
 func newSession(ctx context.Context, c Config) *session {
 	c.Workers, c.BatchRows = cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), cmp.Or(c.BatchRows, DefaultBatchRows)
-	c.ChunkBytes = cmp.Or(c.ChunkBytes, min(c.BatchRows*chunkBytesPerRow, maxChunkBytes))
+	c.ChunkBytes = cmp.Or(c.ChunkBytes, min(c.BatchRows*chunkBytesPerRow*min(c.Workers, mostChunkShares), maxChunkBytes))
 	c.SortBudget, c.Format = cmp.Or(c.SortBudget, timeline.DefaultBudget), cmp.Or(c.Format, "csv")
 	for _, tell := range []*func(string){&c.Notice, &c.Remark} {
 		if *tell == nil {

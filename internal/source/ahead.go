@@ -13,6 +13,8 @@ import (
 //	         <------------- headroom ----------->
 const headroom = 8 << 10
 
+const cacheLine = 64
+
 // A Forecast is bytes of a file that a Reader expects to need. The zero value is none.
 type Forecast struct {
 	file   *os.File
@@ -20,8 +22,11 @@ type Forecast struct {
 	size   int
 }
 
+// place returns where in a buffer the bytes go. The kernel copies faster if they fall in cache lines as in the file.
+func (f Forecast) place() int { return headroom + int(f.offset%cacheLine) }
+
 // BufferBytes returns the size of a buffer that holds any usual chunk of about the given size.
-func BufferBytes(size int) int { return headroom + size }
+func BufferBytes(size int) int { return headroom + cacheLine + size }
 
 // Forecast returns what the reader will add to a chunk after so many more, if rows stay short.
 func (r *Reader) Forecast(chunks int) Forecast {
@@ -41,7 +46,7 @@ func (r *Reader) Forecast(chunks int) Forecast {
 // If it fails, or the forecast was wrong, the reader does the work itself.
 func (c *Chunk) ReadAhead(f Forecast) {
 	if f.file != nil && cap(c.Data) >= BufferBytes(f.size) {
-		if _, err := f.file.ReadAt(c.Data[headroom:headroom+f.size], f.offset); err == nil {
+		if _, err := f.file.ReadAt(c.Data[f.place():f.place()+f.size], f.offset); err == nil {
 			c.ahead = f
 		}
 	}
@@ -54,7 +59,7 @@ func (r *Reader) resume(c *Chunk) []byte {
 		return append(c.Data[:0], r.rest...)
 	}
 	_, _ = r.input.(span).Seek(int64(ahead.size), io.SeekCurrent)
-	data := c.Data[headroom-len(r.rest) : headroom+ahead.size]
+	data := c.Data[ahead.place()-len(r.rest) : ahead.place()+ahead.size]
 	copy(data, r.rest)
 	return data
 }
