@@ -51,7 +51,7 @@ func (c *changes) check(err error) {
 // A Set computes several calls for the groups in a table.
 type Set struct {
 	members   []member
-	distincts []*distinctValues
+	distincts []distinctValues
 	changes   changes
 	ones      []int64
 	masked    []int64
@@ -60,7 +60,9 @@ type Set struct {
 type member struct {
 	Call
 	accumulator
-	distinct *distinctCount
+	// distinct, if not nil, knows the call by this number.
+	distinct distinctValues
+	number   int
 }
 
 // NewSet adds the state of calls to the records of t, which must be empty.
@@ -69,7 +71,7 @@ func NewSet(t *state.Table, calls []Call, removal Removal, seed uint64) *Set {
 	for _, c := range calls {
 		m := member{Call: c, accumulator: c.function.make(base{Call: c, removal: removal, table: t, heap: t.Heap()})}
 		if c.distinct {
-			m.distinct = s.distinctValuesOf(c, t.Heap(), removal, seed).newCount()
+			m.distinct, m.number = s.joinDistinct(c, t.Heap(), removal, seed)
 		}
 		s.members = append(s.members, m)
 	}
@@ -84,16 +86,13 @@ func (s *Set) Update(records []state.Addr, b *column.Batch, want []bool, out []c
 	if len(diff) == 0 {
 		diff = s.ones
 	}
-	for _, d := range s.distincts {
-		d.lookUp(records, b)
-	}
 	for i := range s.members {
 		if m := &s.members[i]; m.distinct != nil {
-			m.distinct.count(s.mask(&m.Call, b, diff))
+			m.distinct.offer(m.number, s.mask(&m.Call, b, diff))
 		}
 	}
 	for _, d := range s.distincts {
-		d.findFirsts()
+		d.apply(records, b, diff)
 	}
 	c := &s.changes
 	c.records, c.born, c.want, c.err = records, b.Births(), want, nil
@@ -105,7 +104,7 @@ func (s *Set) Update(records []state.Addr, b *column.Batch, want []bool, out []c
 			c.inputs = append(c.inputs, b.Cols[input])
 		}
 		if m.distinct != nil {
-			c.diff = m.distinct.firstAndLast()
+			c.diff = m.distinct.firstAndLast(m.number)
 		} else {
 			c.diff = s.mask(&m.Call, b, diff)
 		}
@@ -113,9 +112,6 @@ func (s *Set) Update(records []state.Addr, b *column.Batch, want []bool, out []c
 			c.out = &out[i]
 		}
 		m.update(c)
-	}
-	for _, d := range s.distincts {
-		d.forgetGone(diff)
 	}
 	return c.err
 }
@@ -174,14 +170,14 @@ func (s *Set) Release(record state.Addr) {
 // Reset forgets all groups, after the heap was reset.
 func (s *Set) Reset() {
 	for _, d := range s.distincts {
-		d.table.Reset()
+		d.Reset()
 	}
 }
 
 // Visit shows v what the set has outside the heap.
 func (s *Set) Visit(v *state.Visitor) {
 	for _, d := range s.distincts {
-		d.table.Visit(v)
+		d.Visit(v)
 	}
 }
 

@@ -3,6 +3,7 @@ package column
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -36,4 +37,17 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		return cmp.Compare(FloatRank(a.Floats()[i]), FloatRank(b.Floats()[j]))
 	}
 	return cmp.Compare(a.Words[i], b.Words[j])
+}
+
+// Uniform reports whether it is plain to see that all the rows of cols are equal, as they are with one hot key or none.
+func Uniform(cols []Vector) bool {
+	for c := range cols {
+		v := &cols[c]
+		if v.HasNulls() || len(v.Wides) > 0 ||
+			slices.ContainsFunc(v.Words, func(w int64) bool { return w != v.Words[0] }) ||
+			slices.ContainsFunc(v.Texts, func(s string) bool { return !SameView(s, v.Texts[0]) }) {
+			return false
+		}
+	}
+	return true
 }

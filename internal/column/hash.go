@@ -20,7 +20,7 @@ func Hash(dst []uint64, cols []Vector, seed uint64) {
 			hashTexts(dst, v, seed)
 		case v.Type.Storage() == Word && v.Type.Kind != KindFloat && !v.HasNulls():
 			for i, x := range v.Words[:len(dst)] {
-				dst[i] = mix(dst[i], uint64(x))
+				dst[i] = Mix(dst[i], uint64(x))
 			}
 		default:
 			hashNumbers(dst, v)
@@ -32,13 +32,13 @@ func hashNumbers(dst []uint64, v *Vector) {
 	for i, h := range dst {
 		switch {
 		case v.IsNull(i):
-			dst[i] = mix(h, nullHash)
+			dst[i] = Mix(h, nullHash)
 		case len(v.Wides) > 0:
-			dst[i] = mix(mix(h, v.Wides[i].Lo), uint64(v.Wides[i].Hi))
+			dst[i] = Mix(Mix(h, v.Wides[i].Lo), uint64(v.Wides[i].Hi))
 		case v.Type.Kind == KindFloat:
-			dst[i] = mix(h, uint64(FloatRank(v.Floats()[i])))
+			dst[i] = Mix(h, uint64(FloatRank(v.Floats()[i])))
 		default:
-			dst[i] = mix(h, uint64(v.Words[i]))
+			dst[i] = Mix(h, uint64(v.Words[i]))
 		}
 	}
 }
@@ -54,11 +54,11 @@ func hashTexts(dst []uint64, v *Vector, seed uint64) {
 		case known && SameView(s, last):
 		case len(s) <= ShortText:
 			low, high := PackShort(s)
-			hash, last, known = mix(seed, low)^high, s, true
+			hash, last, known = Mix(seed, low)^high, s, true
 		default:
 			hash, last, known = xxh3.HashStringSeed(s, seed), s, true
 		}
-		dst[i] = mix(dst[i], hash)
+		dst[i] = Mix(dst[i], hash)
 	}
 }
 
@@ -79,8 +79,8 @@ func PackShort(s string) (low, high uint64) {
 	return low, high | uint64(n)<<56
 }
 
-// mix folds x into h. With one round, keys in arithmetic progression would cluster in a linear probe.
-func mix(h, x uint64) uint64 {
+// Mix folds x into h. With one round, keys in arithmetic progression would cluster in a linear probe.
+func Mix(h, x uint64) uint64 {
 	hi, lo := bits.Mul64(h^x, 0x9e3779b97f4a7c15)
 	hi, lo = bits.Mul64(hi^lo, 0xd6e8feb86659fd93)
 	return hi ^ lo

@@ -107,7 +107,7 @@ func (p *Parcel) Add(b *column.Batch) {
 			p.batches[shard] = dst
 		}
 		at := dst.Len()
-		if spread {
+		if spread && len(p.rows[shard]) < b.Len() {
 			dst.AppendRows(b, p.rows[shard])
 		} else {
 			dst.Append(b)
@@ -144,7 +144,12 @@ func (p *Parcel) split(b *column.Batch) {
 		p.keys = append(p.keys, b.Cols[c])
 	}
 	p.hashes = column.Sized(p.hashes, b.Len())
-	column.Hash(p.hashes, p.keys, p.edge.seed)
+	if column.Uniform(p.keys) {
+		column.Hash(p.hashes[:1], p.keys, p.edge.seed)
+		column.Fill(p.hashes, p.hashes[0])
+	} else {
+		column.Hash(p.hashes, p.keys, p.edge.seed)
+	}
 	if len(p.rows) == 2 {
 		// Two cursors stay in registers, which makes this three times as fast as the general case.
 		low, high, highs := column.Sized(p.rows[0], b.Len()), column.Sized(p.rows[1], b.Len()), 0

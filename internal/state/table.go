@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/weir-dsms/weir/internal/column"
 )
@@ -10,7 +11,7 @@ import (
 // NULL is a key like any other. A record keeps its address until it is deleted.
 type Table struct {
 	heap    *Heap
-	index   index
+	index   index[[1]int64] // of a hash and a record
 	keys    *Layout
 	words   int
 	seed    uint64
@@ -23,7 +24,7 @@ type Table struct {
 
 // NewTable returns a table whose records have no payload yet.
 func NewTable(h *Heap, keys []column.Type, seed uint64) *Table {
-	t := &Table{heap: h, index: index{heap: h}, keys: NewLayout(h, keys, 0), seed: seed}
+	t := &Table{heap: h, index: index[[1]int64]{heap: h}, keys: NewLayout(h, keys, 0), seed: seed}
 	t.words = t.keys.Words()
 	t.Reset()
 	return t
@@ -64,7 +65,7 @@ func (t *Table) Reset() {
 // in the order of their rows. Both slices last until the next lookup.
 func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
 	t.created = t.created[:0]
-	if len(keys) == 0 && n > 1 {
+	if n > 1 && column.Uniform(keys) {
 		records, _ = t.Upsert(keys, 1)
 		t.found = column.Sized(records, n)
 		column.Fill(t.found, records[0])
@@ -73,7 +74,7 @@ func (t *Table) Upsert(keys []column.Vector, n int) (records, created []Addr) {
 	// Hashes are trusted at first, so that keys can be stored and compared a column at a time.
 	t.newRows = t.newRows[:0]
 	t.hash(keys, n)
-	for i := t.index.candidates(t.found, t.hashes, 0, true); i < n; i = t.index.candidates(t.found, t.hashes, i+1, true) {
+	for i := t.candidates(0, true); i < n; i = t.candidates(i+1, true) {
 		t.found[i], t.newRows = t.create(uint32(t.hashes[i])), append(t.newRows, int32(i))
 	}
 	if t.keys.StoreAll(t.created, keys, t.newRows); !t.keys.dropUnequal(t.found, keys) {
@@ -102,7 +103,7 @@ func (t *Table) resolveCollisions(keys []column.Vector) {
 func (t *Table) create(hash uint32) Addr {
 	record := t.heap.Alloc(t.words)
 	*t.keys.Tag(record) = hash
-	t.index.insert(hash, record)
+	t.index.insert([1]int64{headOf(hash, uint32(record))})
 	t.count, t.created = t.count+1, append(t.created, record)
 	return record
 }
@@ -110,7 +111,7 @@ func (t *Table) create(hash uint32) Addr {
 // Find is like Upsert, but gives nil for a key that is absent.
 func (t *Table) Find(keys []column.Vector, n int) []Addr {
 	t.hash(keys, n)
-	if t.index.candidates(t.found, t.hashes, 0, false); t.count == 0 || !t.keys.dropUnequal(t.found, keys) {
+	if t.candidates(0, false); t.count == 0 || !t.keys.dropUnequal(t.found, keys) {
 		return t.found
 	}
 	for i, r := range t.found {
@@ -124,20 +125,35 @@ func (t *Table) Find(keys []column.Vector, n int) []Addr {
 // hash readies a lookup, and brings its slots into the cache.
 func (t *Table) hash(keys []column.Vector, n int) {
 	t.hashes, t.found = column.Sized(t.hashes, n), column.Sized(t.found, n)
-	if column.Hash(t.hashes, keys, t.seed); t.index.large() {
-		for i, hash := range t.hashes {
-			t.found[i] = t.index.home(uint32(hash))
+	column.Hash(t.hashes, keys, t.seed)
+	t.index.warm(t.found, t.hashes)
+}
+
+// candidates sets found[i] to the first record filed under hashes[i], or to nil, for each i from the given one on.
+// If asked to, it stops at a nil. It returns where it stopped.
+func (t *Table) candidates(from int, stop bool) int {
+	x, hashes, found := &t.index, t.hashes, t.found[:len(t.hashes)]
+	pages, directory, mask, shift := t.heap.pages, x.directory, x.Slots-1, (32-x.Depth)&63
+	for i := from; i < len(hashes); i++ {
+		hash := uint32(hashes[i])
+		segment := unsafe.Pointer(pages.Word(directory[uint64(hash)>>shift]))
+		head := *(*int64)(unsafe.Add(segment, hash&mask*8))
+		for p := hash + 1; hashOf(head) != hash && head != 0; p++ {
+			head = *(*int64)(unsafe.Add(segment, p&mask*8))
 		}
-		t.heap.Touch(t.found, 0)
+		if found[i] = Addr(head); head == 0 && stop {
+			return i
+		}
 	}
+	return len(hashes)
 }
 
 func (t *Table) probe(hash uint32, keys []column.Vector, row int) Addr {
 	segment := t.index.segment(hash)
 	mask := uint32(len(segment) - 1)
-	for p := hash & mask; segment[p] != 0; p = (p + 1) & mask {
-		if slot := segment[p]; hashOf(slot) == hash && t.keys.equal(Addr(slot), keys, row) {
-			return Addr(slot)
+	for p := hash & mask; segment[p][0] != 0; p = (p + 1) & mask {
+		if head := segment[p][0]; hashOf(head) == hash && t.keys.equal(Addr(head), keys, row) {
+			return Addr(head)
 		}
 	}
 	return 0
@@ -157,7 +173,7 @@ func (t *Table) DeleteAll(records []Addr) {
 
 // Delete frees a record. Its payload must hold nothing else in the heap.
 func (t *Table) Delete(record Addr) {
-	t.index.remove(*t.keys.Tag(record), record)
+	t.index.remove([1]int64{headOf(*t.keys.Tag(record), uint32(record))})
 	t.keys.Release(record)
 	t.heap.Free(record, t.words)
 	t.count--
@@ -166,7 +182,5 @@ func (t *Table) Delete(record Addr) {
 // Visit shows v the table, but not its heap.
 func (t *Table) Visit(v *Visitor) {
 	Value(v, &t.count)
-	Value(v, &t.index.indexRoots)
-	Slice(v, &t.index.directory)
-	Slice(v, &t.index.segments)
+	t.index.Visit(v)
 }
