@@ -23,6 +23,10 @@ type market struct {
 	flags  string
 }
 
+func (m market) name() string {
+	return fmt.Sprintf("nexmark-%d-seed%d%s", m.events, m.seed, strings.ReplaceAll(m.flags, " ", ""))
+}
+
 // A record is the best run of one engine on one query, as nexmark/run.py writes it.
 type record struct {
 	Query   string  `json:"query"`
@@ -75,7 +79,7 @@ func (n *nexmark) kit(command string, m market, format string, args ...string) e
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("nexmark-%d-seed%d%s", m.events, m.seed, strings.ReplaceAll(m.flags, " ", ""))
+	name := m.name()
 	data, err := n.cached(name, func(path string) error {
 		generate := fmt.Sprintf("run ./bench/nexmark/gen -events %d -seed %d %s -out", m.events, m.seed, m.flags)
 		_, err := n.execute(n.goCommand(append(strings.Fields(generate), path)...))
@@ -122,13 +126,16 @@ func (n *nexmark) time(m market, format string, peers []peer) (records, error) {
 	if err := n.check(format); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(n.scratch, "records.jsonl")
+	path := filepath.Join(n.dir, m.name()+"."+format+".times")
 	if err := os.WriteFile(path, nil, 0o644); err != nil {
 		return nil, err
 	}
 	args := []string{"--runs", strconv.Itoa(n.runs), "--record", path, "--engines", "weir"}
 	for _, p := range peers {
 		args = append(args, p.name)
+	}
+	if m.flags == "" && format == "csv" {
+		args = append(args, "weir-mem") // it has no target, but shows in the table
 	}
 	if err := n.kit("time", m, format, args...); err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from chart import chart
 from engines import ENGINES, QUERIES, DuckDB, Engine, Failure, Setup
 
 FRACTION = re.compile(r"-?\d+\.\d+")
@@ -140,6 +141,14 @@ def report(records: Sequence[Record]) -> None:
             print("|", " | ".join(cell.rjust(width) for cell, width in zip(row, widths)), "|")
 
 
+def draw(records: Sequence[Record]) -> None:
+    """Print a chart of one run that has weir, Flink and DuckDB."""
+    rates: dict[str, dict[str, float]] = {}
+    for record in records:
+        rates.setdefault(record.engine, {})[record.query] = record.rate
+    print(chart(f"Nexmark, {records[0].events:,} events from {records[0].format.upper()}: speed as a multiple of Flink's", rates))
+
+
 def geomean(values: dict[str, float], wanted: int, spec: str) -> str:
     """There is no mean while a query is missing: failing a hard one must not raise the score."""
     if len(values) < wanted or min(values.values()) <= 0:
@@ -172,6 +181,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--record", type=Path, help="append the measurements to this JSON Lines file")
     add = commands.add_parser("report", help="print the table for recorded measurements").add_argument
     add("files", nargs="+", type=Path)
+    add("--chart", action="store_true", help="print an SVG chart of one run in its place")
 
     args = parser.parse_args()
     if args.command != "report":
@@ -187,7 +197,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     if args.command == "report":
-        report([Record(**json.loads(line)) for path in args.files for line in path.read_text().splitlines()])
+        records = [Record(**json.loads(line)) for path in args.files for line in path.read_text().splitlines()]
+        (draw if args.chart else report)(records)
         return 0
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: args.workers])
     with tempfile.TemporaryDirectory(prefix="nexmark-") as work, ExitStack() as cleanup:

@@ -91,6 +91,7 @@ func (l *leaders) podium(partition state.Addr) (*podium, []leader) {
 
 func (l *leaders) Push(b *column.Batch) error {
 	partitions, _ := l.table.Upsert(pickColumns(&l.view, b, l.Partition).Cols, b.Len())
+	l.warm(partitions)
 	l.hand.Append(b)
 	l.batchRows = b.Len()
 	first := l.keys[0]
@@ -106,6 +107,17 @@ func (l *leaders) Push(b *column.Batch) error {
 		}
 	}
 	return l.finish()
+}
+
+// warm brings into the cache the row that each partition would lose first.
+func (l *leaders) warm(partitions []state.Addr) {
+	l.records = column.Sized(l.records, len(partitions))
+	for i, partition := range partitions {
+		_, top := l.podium(partition)
+		l.records[i] = top[len(top)-1].record
+	}
+	l.heap.Touch(l.records, 0)
+	l.heap.Touch(l.records, state.Addr(l.layout.Words()-1))
 }
 
 func (l *leaders) insert(partition state.Addr, comer leader) {
@@ -253,6 +265,13 @@ func (l *leaders) finish() error {
 	}
 	for _, record := range l.loaded {
 		*l.layout.Tag(record) = 0
+	}
+	for c := range l.hand.Cols {
+		// Freeing a text writes to it.
+		if v := &l.hand.Cols[c]; len(v.Texts) > l.batchRows && len(l.dead) > 0 && !v.HasNulls() {
+			stored := v.Slice(l.batchRows, v.Len())
+			stored.Warm(nil)
+		}
 	}
 	for _, record := range l.dead {
 		l.layout.Release(record)

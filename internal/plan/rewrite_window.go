@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/weir-dsms/weir/internal/aggregate"
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
 	"github.com/weir-dsms/weir/internal/operator"
@@ -115,6 +116,9 @@ func raiseReport(a *Analysis, n Node) Node {
 		case *Session:
 			return nil
 		case *Report:
+			if churns(inputs[0]) && slices.ContainsFunc(g.Calls, keepsValuesToRemove) {
+				return nil
+			}
 			inputs[0] = &Aggregate{From: On(inputs[0]), Keys: keys, Calls: g.Calls}
 		default:
 			if inputs[0] = raise(inputs[0]); inputs[0] == nil {
@@ -124,6 +128,23 @@ func raiseReport(a *Analysis, n Node) Node {
 		return With(n, inputs...)
 	}
 	return raise(g.Input())
+}
+
+// churns reports whether n is groups of a window so short that a good part of them change at every slide. It is then
+// cheaper to read them all again than to keep them in the tree that a MAX needs for rows that leave.
+func churns(n Node) bool {
+	const mostSlides = 16
+	if every, ok := n.(*Every); ok {
+		if groups, ok := every.Input().(*Aggregate); ok {
+			window, ok := groups.Input().(*Range)
+			return ok && window.Size/mostSlides <= every.Period.Every
+		}
+	}
+	return false
+}
+
+func keepsValuesToRemove(c Call) bool {
+	return c.KeepsValues(aggregate.Anytime) && !c.KeepsValues(aggregate.Never)
 }
 
 // reduceWindow is CQL's window reduction: ISTREAM of a stream is the stream, and RSTREAM of a query that only looks
