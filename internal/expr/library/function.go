@@ -150,6 +150,9 @@ func form(signature string, binder kernel.Binder) *Overload {
 	return o
 }
 
+// NewOverload declares an overload of a function that is not the library's own.
+func NewOverload(signature string, binder kernel.Binder) *Overload { return form(signature, binder) }
+
 // parseParam reads "[name ]TYPE[ = default]".
 func parseParam(text string) Param {
 	text, fallback, optional := strings.Cut(text, " = ")
