@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -19,7 +21,7 @@ import (
 const Stdin = "-"
 
 // findFiles returns the inputs that a path or glob names.
-func findFiles(path string, stdin io.Reader) ([]*File, error) {
+func findFiles(ctx context.Context, path string, stdin io.Reader) ([]*File, error) {
 	if path == Stdin {
 		return []*File{openFile("stdin", stdin)}, nil
 	}
@@ -41,7 +43,7 @@ func findFiles(path string, stdin io.Reader) ([]*File, error) {
 		case info.IsDir():
 			return nil, fmt.Errorf("%s is a folder; name its files, as in '%s'", name, filepath.Join(name, "*.csv"))
 		default:
-			pipe, err := os.Open(name)
+			pipe, err := openPipe(ctx, name)
 			return []*File{{Name: name, live: pipe, owned: pipe}}, err
 		}
 	}
@@ -49,6 +51,20 @@ func findFiles(path string, stdin io.Reader) ([]*File, error) {
 		return nil, fmt.Errorf("no regular file matches %s%s", path, whereLooked(path))
 	}
 	return files, nil
+}
+
+// openPipe waits for a named pipe to have a writer. The only way to end that wait is to be one for a moment.
+func openPipe(ctx context.Context, name string) (*os.File, error) {
+	opened := make(chan struct{})
+	defer close(opened)
+	defer context.AfterFunc(ctx, func() {
+		// With both ends it cannot fail for want of a reader, however early it comes.
+		if writer, err := os.OpenFile(name, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
+			<-opened
+			_ = writer.Close() // nothing was written
+		}
+	})()
+	return os.Open(name)
 }
 
 // expand returns the names that match a glob, sorted, or else the path itself.

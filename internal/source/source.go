@@ -2,12 +2,15 @@ package source
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/weir-dsms/weir/internal/column"
+	"github.com/weir-dsms/weir/internal/feed"
 	"github.com/weir-dsms/weir/internal/format"
 )
 
@@ -18,6 +21,8 @@ type Declaration struct {
 	// Columns is empty if they are to be inferred.
 	Columns []column.Field
 	NotNull []string
+	// Feed, if not nil, has the rows in place of a path. The columns are then declared.
+	Feed *feed.Feed
 	Options
 }
 
@@ -32,6 +37,8 @@ type Source struct {
 	Live bool
 	// Extensible says that any row may bring a new column.
 	Extensible bool
+	// Appended is the source's place in its Feed, if it has one.
+	Appended *feed.Reader
 
 	shape *format.Shape
 	named map[string]*format.Shape // the fields of shape, since to search them for each of 10,000 takes seconds
@@ -50,7 +57,15 @@ type Source struct {
 
 // Open finds a source's files and reads their first rows. On a live input it waits for them.
 func Open(d Declaration, stdin io.Reader) (*Source, error) {
-	files, err := findFiles(d.Path, stdin)
+	return OpenContext(context.Background(), d, stdin)
+}
+
+// OpenContext is like Open, but gives up when ctx is done. Only a read of stdin cannot be cut short.
+func OpenContext(ctx context.Context, d Declaration, stdin io.Reader) (*Source, error) {
+	if d.Feed != nil {
+		return openFeed(d), nil
+	}
+	files, err := findFiles(ctx, d.Path, stdin)
 	if err != nil {
 		return nil, err
 	}
@@ -61,10 +76,11 @@ func Open(d Declaration, stdin io.Reader) (*Source, error) {
 	for _, c := range d.Columns {
 		s.Layout.Declared = append(s.Layout.Declared, c.Name)
 	}
+	defer context.AfterFunc(ctx, s.Close)()
 	for _, f := range files {
-		if err := s.add(f); err != nil {
+		if err := s.add(f); err != nil || ctx.Err() != nil {
 			s.Close()
-			return nil, fmt.Errorf("%s: %w", f.Name, err)
+			return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%s: %w", f.Name, err))
 		}
 	}
 	// An input with nothing in it, such as the output of a grep that found nothing, lacks no column.
@@ -73,7 +89,16 @@ func Open(d Declaration, stdin io.Reader) (*Source, error) {
 	return s, nil
 }
 
-// Close lets go of a named pipe, and ends a read that waits on it. Standard input is left to its owner, and regular
+func openFeed(d Declaration) *Source {
+	s := &Source{Declaration: d, Files: []*File{{Name: d.Name}}, Live: true, Appended: d.Feed.NewReader(), shape: &format.Shape{}}
+	s.owned, s.guesses = s.Appended, map[string]int{}
+	for _, c := range d.Columns {
+		s.Layout.Declared = append(s.Layout.Declared, c.Name)
+	}
+	return s
+}
+
+// Close lets go of a feed or a named pipe, and ends a read that waits on it. Standard input is left to its owner, and regular
 // files are only open while a Reader has them. It may be called at any time, and more than once.
 func (s *Source) Close() {
 	if s.owned != nil {
