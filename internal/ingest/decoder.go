@@ -18,6 +18,8 @@ type job struct {
 	arrival column.Time
 	ended   bool
 	err     error
+	// appended is the rows, if a program gave them as columns.
+	appended *column.Batch
 
 	parcels []*dataflow.Parcel // for each tap
 	rows    int64              // readable ones
@@ -91,7 +93,7 @@ func (d *decoder) decode(j *job, judge *watermark) error {
 	if len(j.Data) == 0 {
 		return nil
 	}
-	decoder, err := d.decoders.For(d.source.Files[j.Start.File])
+	decoder, err := d.decoderOf(j)
 	if err != nil {
 		return err
 	}

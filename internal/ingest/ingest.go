@@ -75,6 +75,9 @@ func Start(s *dataflow.Scheduler, queries []Query, o Options) (*Ingest, error) {
 		}
 	}
 	for _, in := range g.inputs {
+		if in.source.Appended != nil {
+			in.source.Appended.Start()
+		}
 		in.start(s, o)
 	}
 	s.Go(g.run)
@@ -155,6 +158,9 @@ func (g *Ingest) accept(in *input, j *job) (failure error) {
 		}
 	}
 	for i := range j.rejects {
+		if j.appended != nil {
+			j.rejects[i].Row = in.spellOut(j, j.rejects[i].start)
+		}
 		if err := g.Reject(&j.rejects[i].Reject); err != nil {
 			return err
 		}

@@ -30,9 +30,13 @@ func (in *input) follow(t *dataflow.Task, s *dataflow.Scheduler, reader *source.
 	jobs, stopped := make(chan *job), make(chan struct{})
 	defer in.source.Close()
 	defer close(stopped)
+	next := func() *job { return in.next(reader) }
+	if in.source.Appended != nil {
+		next = in.appendedJobs()
+	}
 	go func() {
 		for ended := false; !ended; {
-			j := in.next(reader)
+			j := next()
 			ended = j.ended
 			select {
 			case jobs <- j:
