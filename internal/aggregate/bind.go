@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,6 +13,7 @@ import (
 // A Request is an aggregate call as written.
 type Request struct {
 	Name     string
+	Own      *Function   // the user's function with that name, or nil
 	Args     []expr.Expr // none for count(*)
 	Order    []Ordering
 	Filter   expr.Expr // or nil
@@ -34,9 +36,9 @@ type binding struct {
 	ordered bool
 }
 
-// Bind checks a request for a function that Exists. It calls place for the column of each expression that the call reads.
+// Bind checks a request for a function that Exists or is the user's own. It calls place for the column of each expression that the call reads.
 func Bind(r Request, place func(expr.Expr) int) (Call, error) {
-	b := binding{Request: r, call: Call{function: lookup(r.Name), Filter: NoFilter}}
+	b := binding{Request: r, call: Call{function: cmp.Or(r.Own, lookup(r.Name)), Filter: NoFilter}}
 	if err := b.call.function.bind(&b); err != nil {
 		return Call{}, err
 	}

@@ -21,6 +21,8 @@ type Function struct {
 	extreme bool
 	// keepsNulls marks a function for which NULL is a value like any other.
 	keepsNulls bool
+	// running, if not nil, reports whether a function that has no partial result can still do without its values.
+	running func(Removal) bool
 }
 
 // Functions returns every aggregate, in the order of the reference.

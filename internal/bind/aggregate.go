@@ -68,7 +68,7 @@ func (k *clause) bindAggregate(c *syntax.Call, r aggregate.Request) (plan.Call, 
 }
 
 func (k *clause) aggregateRequest(c *syntax.Call) (r aggregate.Request, err error) {
-	r = aggregate.Request{Name: c.Name, Distinct: c.Distinct, TimeOrder: inTimeOrder(k.scope.timeOrder)}
+	r = aggregate.Request{Name: c.Name, Own: k.Functions[c.Name].Aggregate, Distinct: c.Distinct, TimeOrder: inTimeOrder(k.scope.timeOrder)}
 	args := c.Args
 	switch {
 	case c.Star && c.Name != "count":

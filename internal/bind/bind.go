@@ -30,6 +30,8 @@ type Binder struct {
 	Surveying source.Surveying
 	// Notice is told things that the user should know, but that are no error.
 	Notice func(string)
+	// Functions are those that queries can call besides weir's own.
+	Functions Functions
 	*plan.Analysis
 
 	// units says that the queries measure time in seconds and the like, not in ticks.

@@ -106,7 +106,7 @@ func (k *clause) call(c *syntax.Call) (expr.Expr, error) {
 		return nil, errorAt(c.Named[0], "", "%s takes no named arguments", c.Name)
 	case c.Over != nil:
 		return k.over(c)
-	case aggregate.Exists(c.Name):
+	case k.Functions.isAggregate(c.Name):
 		return k.aggregate(c)
 	case c.Star || c.Distinct || c.Filter != nil || c.OrderBy != nil || c.WithinGroup != nil:
 		return nil, errorAt(c, suggest.Hint(c.Name, aggregate.Names()), "%s is not an aggregate", c.Name)
@@ -153,6 +153,13 @@ var otherSpellings = map[string]string{
 
 // apply calls a scalar function.
 func (k *clause) apply(at syntax.Node, name string, args ...expr.Expr) (expr.Expr, error) {
+	if f := k.Functions[name].Scalar; f != nil {
+		e, err := expr.Apply(f, name, args...)
+		if err != nil {
+			return nil, k.typeError(at, err, args...)
+		}
+		return e, nil
+	}
 	e, err := expr.NewCall(name, args...)
 	if err == nil {
 		return e, nil
@@ -164,7 +171,7 @@ func (k *clause) apply(at syntax.Node, name string, args ...expr.Expr) (expr.Exp
 		if hint, ok := otherSpellings[name]; ok {
 			return nil, errorAt(at, hint, "there is no function %q", name)
 		}
-		known := slices.Concat(aggregate.Names(), analyticNames, expr.FunctionNames())
+		known := k.Functions.Names()
 		if near, ok := suggest.Nearest(name, known); ok && !slices.Contains(expr.FunctionNames(), near) {
 			return nil, errorAt(at, suggest.Hint(name, known), "there is no function %q", name)
 		}

@@ -65,7 +65,7 @@ func (k *clause) over(c *syntax.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	switch {
-	case aggregate.Exists(c.Name):
+	case k.Functions.isAggregate(c.Name):
 		request, err := k.aggregateRequest(c)
 		if err != nil {
 			return nil, err

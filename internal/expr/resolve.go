@@ -34,6 +34,11 @@ func NewCall(name string, args ...Expr) (Expr, error) {
 	if f == nil {
 		return nil, unknown(name)
 	}
+	return Apply(f, name, args...)
+}
+
+// Apply is NewCall for a function that has been found.
+func Apply(f *library.Function, name string, args ...Expr) (Expr, error) {
 	var firstErr error
 	for _, o := range candidates(f, args) {
 		fitted, err := fit(o, args)

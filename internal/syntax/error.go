@@ -13,11 +13,17 @@ type Error struct {
 	Pos     Pos
 	Message string
 	Hint    string
+	// unclosed says that the text ends within a quote or a comment.
+	unclosed bool
 }
 
 // Errorf returns an error about the text at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
 	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
+}
+
+func neverClosed(pos Pos, what string) *Error {
+	return &Error{Pos: pos, Message: "this " + what + " is never closed", unclosed: true}
 }
 
 // WithHint sets the advice shown under the error, and returns e. An empty hint shows nothing.

@@ -102,7 +102,7 @@ func (l *lexer) skipBlockComment() *Error {
 			i++
 		}
 	}
-	return Errorf(l.ahead(0, 2), "this comment is never closed").
+	return neverClosed(l.ahead(0, 2), "comment").
 		WithHint("end it with */; if this is a glob, put the path in single quotes")
 }
 

@@ -16,7 +16,7 @@ func (l *lexer) scanString() (token, *Error) {
 }
 
 func (l *lexer) unclosedString() *Error {
-	return Errorf(l.ahead(0, len(l.rest)), "this string is never closed").
+	return neverClosed(l.ahead(0, len(l.rest)), "string").
 		WithHint("end it with '; a quote inside a string is written twice: 'it''s'")
 }
 
@@ -24,7 +24,7 @@ func (l *lexer) scanQuotedName() (token, *Error) {
 	value, n, ok := unquote(l.rest)
 	switch {
 	case !ok:
-		return token{}, Errorf(l.ahead(0, len(l.rest)), "this quoted name is never closed").WithHint("end it with " + l.rest[:1])
+		return token{}, neverClosed(l.ahead(0, len(l.rest)), "quoted name").WithHint("end it with " + l.rest[:1])
 	case value == "":
 		return token{}, Errorf(l.ahead(0, n), "a quoted name cannot be empty").WithHint("empty text is written ''")
 	}
@@ -58,7 +58,7 @@ func (l *lexer) scanDollarString() (token, *Error) {
 	tag := l.rest[:n+1]
 	value, _, ok := strings.Cut(l.rest[len(tag):], tag)
 	if !ok {
-		return token{}, Errorf(l.ahead(0, len(l.rest)), "this string is never closed").WithHint("end it with " + tag)
+		return token{}, neverClosed(l.ahead(0, len(l.rest)), "string").WithHint("end it with " + tag)
 	}
 	return l.take(2*len(tag)+len(value), stringToken, value), nil
 }

@@ -1,0 +1,18 @@
+package syntax
+
+// Callable reports whether name(x) is an ordinary call of a function with that name.
+func Callable(name string) bool {
+	p := newParser("", name+"(x)")
+	c, ok := p.expr().(*Call)
+	return ok && p.err == nil && p.peek().kind == endToken && c.Name == name && !c.Operator && len(p.tokens) == len("f(x)")+1
+}
+
+// Finished reports whether sql is blank, or ends in a semicolon that is in no quote or comment.
+// A mistake that more text could not put right finishes it too.
+func Finished(sql string) bool {
+	tokens, err := tokenize(&source{text: sql})
+	if err != nil {
+		return !err.unclosed
+	}
+	return len(tokens) == 1 || tokens[len(tokens)-2].key == ";"
+}
