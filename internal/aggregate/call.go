@@ -92,7 +92,12 @@ func (c Call) Remap(to func(int) int) Call {
 func (c Call) Holistic() bool { return c.distinct || c.function.partialType == nil }
 
 // KeepsValues reports whether c's state grows with its group's rows.
-func (c Call) KeepsValues(r Removal) bool { return c.Holistic() || c.function.extreme && r != Never }
+func (c Call) KeepsValues(r Removal) bool {
+	if c.function.running != nil {
+		return c.distinct || !c.function.running(r)
+	}
+	return c.Holistic() || c.function.extreme && r != Never
+}
 
 // Split divides a call that is not holistic into one that gives a partial result for some rows, and one that
 // finishes from any number of those, which it reads from the given column.
