@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/weir-dsms/weir/internal/bind"
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/expr"
+	"github.com/weir-dsms/weir/internal/feed"
 	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/source"
 	"github.com/weir-dsms/weir/internal/suggest"
@@ -15,33 +17,46 @@ import (
 	"github.com/weir-dsms/weir/internal/value"
 )
 
-// A catalog is the definitions made up to some point of a script: the last one, and the catalog before it.
-// A view keeps the catalog that it was made in, so no later definition changes it and none can refer to itself.
-type catalog struct {
-	*session
+// A definition is a source or a view, linked to those made before it. It never changes, so runs can share it.
+// A view sees only the definitions before it, so no later one changes it and none can refer to itself.
+type definition struct {
 	name   string
 	source *source.Declaration
 	view   *syntax.CreateView
-	used   bool
-	before *catalog
+	before *definition
 }
 
-func (c *catalog) lookUp(name syntax.Ident) *catalog {
-	for ; c.before != nil; c = c.before {
-		if name.Matches(c.name) {
-			return c
-		}
+// lookUp searches d, which may be nil, and those before it.
+func (d *definition) lookUp(name syntax.Ident) *definition {
+	for d != nil && !name.Matches(d.name) {
+		d = d.before
 	}
-	return nil
+	return d
 }
+
+func (d *definition) names() (names []string) {
+	for ; d != nil; d = d.before {
+		names = append(names, d.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// A catalog is the definitions made up to some point, as one script sees them.
+type catalog struct {
+	*session
+	last *definition
+}
+
+func (c *catalog) before(d *definition) *catalog { return &catalog{c.session, d.before} }
 
 func (c *catalog) Find(name syntax.Ident) (*source.Source, *syntax.CreateView, bind.Catalog, error) {
-	found := c.lookUp(name)
+	found := c.last.lookUp(name)
 	if found == nil {
 		return nil, nil, nil, nil
 	}
-	if found.used = true; found.view != nil {
-		return nil, found.view, found.before, nil
+	if c.used[found] = true; found.view != nil {
+		return nil, found.view, c.before(found), nil
 	}
 	s, err := c.open(found.source)
 	return s, nil, nil, err
@@ -58,13 +73,7 @@ func (c *catalog) Open(path string) (*source.Source, error) {
 	return c.open(c.paths[path])
 }
 
-func (c *catalog) Names() (names []string) {
-	for ; c.before != nil; c = c.before {
-		names = append(names, c.name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+func (c *catalog) Names() []string { return c.last.names() }
 
 // open looks into a source the first time that a query names it.
 func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
@@ -72,11 +81,14 @@ func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
 		return s.sources[d], nil
 	}
 	for other, opened := range s.sources {
-		if other.Path == d.Path && opened.Live {
+		if other.Path == d.Path && opened.Live && d.Feed == nil {
 			return nil, fmt.Errorf("%s is already read as %s, and a live input can only be read once; use that name again", d.Name, other.Name)
 		}
 	}
-	opened, err := source.Open(*d, s.Stdin)
+	if d.Path == source.Stdin && s.Stdin == nil {
+		return nil, errors.New("there is no stdin to read here; name a file or a named pipe")
+	}
+	opened, err := source.OpenContext(s.binder.Surveying.Context, *d, s.Stdin)
 	if err == nil {
 		s.sources[d] = opened
 	}
@@ -106,13 +118,20 @@ func (s *session) checkTypes() error {
 }
 
 // define returns c with one more definition.
-func (c *catalog) define(name syntax.Ident, replace bool, entry catalog) (*catalog, error) {
-	if c.lookUp(name) != nil && !replace {
+func (c *catalog) define(name syntax.Ident, replace bool, entry definition) (*catalog, error) {
+	if c.last.lookUp(name) != nil && !replace {
 		return nil, syntax.Errorf(name.Pos, "%q exists already", name.Name).
 			WithHint("CREATE OR REPLACE gives the name a new meaning from here on")
 	}
-	entry.session, entry.name, entry.before = c.session, name.Name, c
-	return &entry, nil
+	entry.name, entry.before = name.Name, c.last
+	return &catalog{c.session, &entry}, nil
+}
+
+func (c *catalog) defineView(v *syntax.CreateView) (*catalog, error) {
+	if len(v.Options) > 0 {
+		return nil, syntax.Errorf(v.Options[0].Pos, "a view has no option %q", v.Options[0].Name)
+	}
+	return c.define(v.Name, v.OrReplace, definition{view: v})
 }
 
 func (c *catalog) defineSource(s *syntax.CreateSource) (*catalog, error) {
@@ -132,7 +151,14 @@ func (c *catalog) defineSource(s *syntax.CreateSource) (*catalog, error) {
 	if err := setOptions(s.Options, d.Set); err != nil {
 		return nil, err
 	}
-	if d.Path == "" {
+	switch {
+	case d.Path != "":
+	case c.engine.Appendable && len(d.Columns) > 0:
+		d.Feed = feed.New(column.Types(d.Columns), d.Table)
+	case c.engine.Appendable:
+		return nil, syntax.Errorf(s.Name.Pos, "%s has neither columns nor a path", d.Name).
+			WithHint("list the columns of the rows that will be appended, or add WITH (path = 'file.csv')")
+	default:
 		return nil, syntax.Errorf(s.Name.Pos, "%s has nothing to read", d.Name).
 			WithHint("add WITH (path = 'file.csv'), or path = '-' for stdin")
 	}
@@ -144,7 +170,7 @@ func (c *catalog) defineSource(s *syntax.CreateSource) (*catalog, error) {
 			return nil, err
 		}
 	}
-	return c.define(s.Name, s.OrReplace, catalog{source: d})
+	return c.define(s.Name, s.OrReplace, definition{source: d})
 }
 
 func setOptions(options []*syntax.Option, set func(name, text string) error) error {

@@ -7,15 +7,15 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"runtime"
 
 	"github.com/weir-dsms/weir/internal/bind"
+	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/dataflow"
+	"github.com/weir-dsms/weir/internal/sink"
 	"github.com/weir-dsms/weir/internal/source"
-	"github.com/weir-dsms/weir/internal/syntax"
 	"github.com/weir-dsms/weir/internal/timeline"
 )
 
@@ -23,6 +23,8 @@ import (
 type Config struct {
 	Stdin  io.Reader
 	Stdout io.Writer
+	// Receive, if not nil, is told the columns of each result that would go to Stdout, and returns what takes its rows.
+	Receive func([]column.Field) (sink.Receiver, error)
 	// Notice is told what the user should know, and Remark what they may like to.
 	Notice, Remark func(string)
 
@@ -65,6 +67,8 @@ const (
 // A session is the state of one script.
 type session struct {
 	Config
+	engine  *Engine
+	used    map[*definition]bool
 	binder  bind.Binder
 	shards  int
 	seed    uint64
@@ -72,7 +76,7 @@ type session struct {
 	sources map[*source.Declaration]*source.Source
 }
 
-func newSession(ctx context.Context, c Config) *session {
+func (e *Engine) newSession(ctx context.Context, c Config) *session {
 	c.Workers, c.BatchRows = cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), cmp.Or(c.BatchRows, DefaultBatchRows)
 	c.ChunkBytes = cmp.Or(c.ChunkBytes, min(c.BatchRows*chunkBytesPerRow, maxChunkBytes))
 	c.SortBudget, c.Format = cmp.Or(c.SortBudget, timeline.DefaultBudget), cmp.Or(c.Format, "csv")
@@ -82,11 +86,12 @@ func newSession(ctx context.Context, c Config) *session {
 		}
 	}
 	// A seed that nobody can know keeps crafted keys from colliding.
-	s := &session{Config: c, shards: c.Workers, seed: rand.Uint64()}
+	s := &session{Config: c, engine: e, used: map[*definition]bool{}, shards: c.Workers, seed: rand.Uint64()}
 	s.paths, s.sources = map[string]*source.Declaration{}, map[*source.Declaration]*source.Source{}
 	if c.Resume != nil {
 		s.shards, s.seed = c.Resume.Shards, c.Resume.Seed
 	}
+	s.binder.Functions = e.Functions()
 	told := map[string]bool{}
 	s.binder.Surveying = source.Surveying{Context: ctx, Workers: c.Workers, ChunkBytes: c.ChunkBytes}
 	s.binder.Notice = func(message string) {
@@ -96,76 +101,4 @@ func newSession(ctx context.Context, c Config) *session {
 		}
 	}
 	return s
-}
-
-// Run runs the statements of a script in order, and then its sinks and its last query in one pass over the inputs.
-// Errors cite name, which may be empty, as the script's file.
-func Run(ctx context.Context, c Config, name, script string) error {
-	statements, err := syntax.Parse(name, script)
-	if err != nil {
-		return err
-	}
-	s := newSession(ctx, c)
-	defer s.closeSources()
-	definitions := &catalog{session: s}
-	var outputs []*output
-	var printed *output
-	spoke := false
-	for _, statement := range statements {
-		switch statement := statement.(type) {
-		case *syntax.CreateSource:
-			definitions, err = definitions.defineSource(statement)
-		case *syntax.CreateView:
-			definitions, err = definitions.defineView(statement)
-		case *syntax.CreateSink:
-			var o *output
-			o, err = newSinkOutput(statement, definitions)
-			outputs = append(outputs, o)
-		case *syntax.Query:
-			if printed != nil {
-				s.Notice("only the last query of a script is printed; CREATE SINK writes others to files")
-				err = s.check(printed.query, printed.catalog)
-			}
-			printed = &output{query: statement, catalog: definitions, emit: s.Emit, format: s.Format}
-		case *syntax.Explain:
-			spoke, err = true, s.explain(ctx, statement, definitions)
-		case *syntax.Describe:
-			spoke, err = true, s.describe(statement, definitions)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if printed != nil {
-		outputs = append(outputs, printed)
-	}
-	if len(outputs) == 0 && !spoke {
-		return errors.New("there is nothing to run: the script has no query and no sink")
-	}
-	return s.runOutputs(ctx, outputs, definitions)
-}
-
-func (s *session) runOutputs(ctx context.Context, outputs []*output, definitions *catalog) error {
-	p, err := s.prepare(outputs, false)
-	if err != nil {
-		return err
-	}
-	for c := definitions; c.before != nil; c = c.before {
-		if c.view != nil && !c.used {
-			if err := s.check(c.view.Query, c.before); err != nil {
-				return err
-			}
-		}
-	}
-	if err := s.checkTypes(); err != nil {
-		return err
-	}
-	return s.execute(ctx, p)
-}
-
-func (c *catalog) defineView(v *syntax.CreateView) (*catalog, error) {
-	if len(v.Options) > 0 {
-		return nil, syntax.Errorf(v.Options[0].Pos, "a view has no option %q", v.Options[0].Name)
-	}
-	return c.define(v.Name, v.OrReplace, catalog{view: v})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -29,7 +28,7 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 	}
 	live := s.announce(p)
 	for _, o := range p.outputs {
-		if o.sink.To, o.sink.Prompt = s.Stdout, live; o.path != "" {
+		if o.sink.Prompt = live; o.path != "" {
 			file, openErr := s.create(o.path)
 			if openErr != nil {
 				return syntax.Errorf(o.at, "%v", openErr)
@@ -142,11 +141,6 @@ func (s *session) protectInputs(p *program) error {
 		taken = append(taken, path)
 	}
 	return nil
-}
-
-func write(w io.Writer, text string) error {
-	_, err := io.WriteString(w, text)
-	return err
 }
 
 // faultPolicy returns what to do about a row that is no longer one of an input's when an expression fails on it.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -28,7 +29,13 @@ func (s *session) explain(ctx context.Context, e *syntax.Explain, c *catalog) er
 	if err != nil {
 		return err
 	}
-	return write(s.Stdout, o.compiled.Plan.Explain(e.Analyze))
+	text := o.compiled.Plan.Explain(e.Analyze)
+	if s.Receive == nil {
+		_, err = io.WriteString(s.Stdout, text)
+		return err
+	}
+	lines := column.Vector{Type: column.Text, Texts: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
+	return s.print([]column.Field{{Name: "plan", Type: column.Text}}, &column.Batch{Cols: []column.Vector{lines}, Time: make([]column.Time, lines.Len())})
 }
 
 // describe prints the columns of a source, view or query, with types that are right for all of a regular file.
@@ -63,11 +70,26 @@ func (s *session) describe(d *syntax.Describe, c *catalog) error {
 			b.Cols[2].SetNull(i)
 		}
 	}
+	return s.print(fields, b)
+}
+
+// print gives out a result that is all at hand.
+func (s *session) print(fields []column.Field, b *column.Batch) error {
 	written, _ := format.OutputNamed(s.Format)
 	out := sink.New(written, sink.Layout{Columns: fields})
-	out.To = s.Stdout
+	if err := s.connect(out); err != nil {
+		return err
+	}
 	if err := out.Push(b); err != nil {
 		return err
 	}
 	return out.Close()
+}
+
+// connect leads a sink to where printed results go.
+func (s *session) connect(out *sink.Sink) (err error) {
+	if out.To = s.Stdout; s.Receive != nil {
+		out.Deliver, err = s.Receive(out.Fields())
+	}
+	return err
 }

@@ -29,9 +29,10 @@ type output struct {
 	query        *syntax.Query
 	catalog      *catalog
 	emit, format string
-	// path is empty for stdout.
-	path string
-	at   syntax.Pos
+	// printed marks the last query of a script. Any other output has a path, or is discarded.
+	printed bool
+	path    string
+	at      syntax.Pos
 
 	final    bool // nothing is written until the input ends
 	bound    *bind.Query
@@ -64,8 +65,8 @@ func selectAll(at syntax.Pos, from syntax.Source) *syntax.Query {
 
 func newSinkOutput(s *syntax.CreateSink, c *catalog) (*output, error) {
 	o := &output{query: selectAll(s.Pos, s.From), catalog: c}
-	if found := c.lookUp(s.From.Parts[0]); found != nil && found.view != nil && found.view.Columns == nil {
-		o.query, o.catalog, found.used = found.view.Query, found.before, true
+	if found := c.last.lookUp(s.From.Parts[0]); found != nil && found.view != nil && found.view.Columns == nil {
+		o.query, o.catalog, c.used[found] = found.view.Query, c.before(found), true
 	}
 	err := setOptions(s.Options, func(name, text string) error {
 		switch name {

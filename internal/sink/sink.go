@@ -28,12 +28,28 @@ type Layout struct {
 	Diff bool
 }
 
+// Fields returns all the columns that are written.
+func (l Layout) Fields() (fields []column.Field) {
+	if l.Time != column.Null {
+		fields = append(fields, column.Field{Name: "_time", Type: l.Time})
+	}
+	if l.Diff {
+		fields = append(fields, column.Field{Name: "_diff", Type: column.Int})
+	}
+	return append(fields, l.Columns...)
+}
+
+// A Receiver takes n rows, with a vector for each of a layout's Fields. It may not keep them.
+type Receiver func(cols []column.Vector, n int) error
+
 // A Sink encodes the batches of one result. Each of their rows is one copy.
 type Sink struct {
 	Layout
 	// Prompt writes rows as soon as no more are at hand, not when a buffer is full.
-	Prompt  bool
-	To      io.Writer
+	Prompt bool
+	To     io.Writer
+	// Deliver, if not nil, takes the rows in place of To.
+	Deliver Receiver
 	encoder format.Encoder
 	buffer  []byte
 	cols    []column.Vector
@@ -44,14 +60,7 @@ const bufferBytes = 64 << 10
 
 // New returns a sink. Set To before it is used.
 func New(output format.Output, l Layout) *Sink {
-	var fields []column.Field
-	if l.Time != column.Null {
-		fields = append(fields, column.Field{Name: "_time", Type: l.Time})
-	}
-	if l.Diff {
-		fields = append(fields, column.Field{Name: "_diff", Type: column.Int})
-	}
-	return &Sink{Layout: l, encoder: output.NewEncoder(append(fields, l.Columns...))}
+	return &Sink{Layout: l, encoder: output.NewEncoder(l.Fields())}
 }
 
 // Push implements operator.Receiver.
@@ -68,7 +77,9 @@ func (s *Sink) Push(b *column.Batch) error {
 		}
 		s.cols = append(s.cols, column.Vector{Type: column.Int, Words: diff})
 	}
-	s.cols = append(s.cols, b.Cols[:len(s.Columns)]...)
+	if s.cols = append(s.cols, b.Cols[:len(s.Columns)]...); s.Deliver != nil {
+		return s.Deliver(s.cols, b.Len())
+	}
 	if s.buffer = s.encoder.Encode(s.buffer, s.cols, b.Len()); len(s.buffer) < bufferBytes {
 		return nil
 	}
@@ -99,7 +110,7 @@ func (s *Sink) Close() error {
 }
 
 func (s *Sink) write() error {
-	if len(s.buffer) == 0 {
+	if len(s.buffer) == 0 || s.Deliver != nil {
 		return nil
 	}
 	_, err := s.To.Write(s.buffer)
