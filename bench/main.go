@@ -26,6 +26,7 @@ var suites = map[string]suite{
 	"core":    {10_000_000, coreTrials},
 	"sql":     {5_000_000, sqlTrials},
 	"nexmark": {5_000_000, nexmarkTrials},
+	"library": {10_000_000, libraryTrials},
 }
 
 // A bench is the settings of one run, and what it has found or built.
