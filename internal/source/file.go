@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -24,6 +25,7 @@ type File struct {
 	found fs.FileInfo
 	given *os.File
 	start int64
+	read  atomic.Int64 // bytes, as they are stored
 	// A live input can be read once. Its head has been taken out of it, and is nil once a reader has that.
 	live  io.Reader
 	head  []byte
@@ -42,10 +44,12 @@ type span struct {
 	*io.SectionReader
 	file *os.File
 	size int64
+	read *atomic.Int64
 }
 
 func (s span) Read(p []byte) (int, error) {
 	n, err := s.SectionReader.Read(p)
+	s.read.Add(int64(n))
 	if errors.Is(err, io.EOF) {
 		if info, statErr := s.file.Stat(); statErr == nil && info.Size() < s.size {
 			err = errChanged
@@ -76,7 +80,7 @@ func (f *File) seek(file *os.File, offset int64) (io.Reader, error) {
 		return nil, errChanged
 	}
 	from := func(offset int64) io.Reader {
-		return span{io.NewSectionReader(file, f.start+offset, max(0, f.found.Size()-f.start-offset)), file, f.found.Size()}
+		return span{io.NewSectionReader(file, f.start+offset, max(0, f.found.Size()-f.start-offset)), file, f.found.Size(), &f.read}
 	}
 	c := compressionOf(peeker(from(0)))
 	if c == nil {
