@@ -88,8 +88,14 @@ func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
 	if d.Path == source.Stdin && s.Stdin == nil {
 		return nil, errors.New("there is no stdin to read here; name a file or a named pipe")
 	}
-	opened, err := source.OpenContext(s.binder.Surveying.Context, *d, s.Stdin)
-	if err == nil {
+	if s.glancing {
+		if err := checkAtHand(d); err != nil {
+			return nil, err
+		}
+	}
+	s.Monitor.opens(d)
+	opened, err := source.OpenContext(s.ctx, *d, s.Stdin)
+	if s.Monitor.opened(opened); err == nil {
 		s.sources[d] = opened
 	}
 	return opened, err

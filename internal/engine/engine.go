@@ -41,6 +41,8 @@ type Config struct {
 	// Finish, once closed, ends every live input. Running is told, as the inputs start, whether any is live.
 	Finish  <-chan struct{}
 	Running func(live bool)
+	// Monitor, if not nil, is kept up to date.
+	Monitor *Monitor
 	// Suspend, if not nil, is asked now and then, with the rows read so far. If it returns a checkpoint, the run fills
 	// that in and stops. A run of the same script on the same files goes on from there if given it as Resume.
 	Suspend func(rows int64) *Checkpoint
@@ -69,11 +71,14 @@ type session struct {
 	Config
 	engine  *Engine
 	used    map[*definition]bool
+	ctx     context.Context
 	binder  bind.Binder
 	shards  int
 	seed    uint64
 	paths   map[string]*source.Declaration
 	sources map[*source.Declaration]*source.Source
+	// glancing says that only the names of columns are wanted.
+	glancing bool
 }
 
 func (e *Engine) newSession(ctx context.Context, c Config) *session {
@@ -86,7 +91,7 @@ func (e *Engine) newSession(ctx context.Context, c Config) *session {
 		}
 	}
 	// A seed that nobody can know keeps crafted keys from colliding.
-	s := &session{Config: c, engine: e, used: map[*definition]bool{}, shards: c.Workers, seed: rand.Uint64()}
+	s := &session{Config: c, ctx: ctx, engine: e, used: map[*definition]bool{}, shards: c.Workers, seed: rand.Uint64()}
 	s.paths, s.sources = map[string]*source.Declaration{}, map[*source.Declaration]*source.Source{}
 	if c.Resume != nil {
 		s.shards, s.seed = c.Resume.Shards, c.Resume.Seed

@@ -38,8 +38,14 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 		}
 	}
 	rejects := &sink.Rejects{Path: s.Rejects, Notice: s.Notice}
+	s.Monitor.runs(p)
 	suspended, err := s.flow(ctx, p, rejects, live)
+	s.Monitor.runs(nil)
 	for _, o := range p.outputs {
+		if o.board != nil {
+			err = cmp.Or(err, o.board.PushTo(o.sink))
+			s.Monitor.note(func() { s.Monitor.last = o.board })
+		}
 		if err != nil || suspended {
 			err = cmp.Or(err, o.sink.Flush())
 		} else {
@@ -63,7 +69,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 	g.BatchRows, g.Seed, g.SortBudget = s.BatchRows, s.seed, s.SortBudget
 	g.Fault = s.faultPolicy(p, rejects, live)
 	o := ingest.Options{Settings: g.Settings, Workers: s.Workers, ChunkBytes: s.ChunkBytes, Reject: rejects.Add, Finish: s.Finish}
-	if s.Resume != nil {
+	if o.Progress = s.Monitor.progress(); s.Resume != nil {
 		o.Resume = &s.Resume.Snapshot
 	}
 	if s.Suspend != nil {
@@ -108,7 +114,7 @@ func (s *session) announce(p *program) (live bool) {
 	for _, o := range p.outputs {
 		if steps := o.compiled.Plan.Unlimited(); len(steps) > 0 && live {
 			tell := s.Remark
-			if slices.ContainsFunc(o.bound.Sources, endless) || !o.final {
+			if slices.ContainsFunc(o.bound.Sources, endless) || !o.final && !o.hastened {
 				tell = s.Notice
 			}
 			tell(fmt.Sprintf("memory has no bound while the input lasts: %q holds %s", steps[0].Title, steps[0].State))

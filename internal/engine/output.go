@@ -38,6 +38,9 @@ type output struct {
 	bound    *bind.Query
 	sink     *sink.Sink
 	compiled *compile.Query
+	// board, if not nil, takes the changes, and the sink only what it holds in the end.
+	board    *sink.Board
+	hastened bool
 }
 
 // CheckEmit returns an error unless name is a way to emit a result.
@@ -103,6 +106,7 @@ func (s *session) target(o *output) compile.Target {
 	q := o.bound
 	r, p := &q.Relation, s.binder.Of(q.Node)
 	layout, delivery := sink.Layout{}, compile.Changes
+	redrawn := false
 	switch {
 	case p.Static && o.emit != EmitChanges:
 		delivery = compile.Final
@@ -113,8 +117,10 @@ func (s *session) target(o *output) compile.Target {
 		if r.Converted && o.emit == "" {
 			layout.Time = q.TimeType
 		}
-	case o.emit == EmitFinal || !q.Windowed && q.Now == (syntax.Pos{}) && !slices.ContainsFunc(q.Sources, endless):
+	case o.emit == EmitFinal || !q.Windowed && q.Now == (syntax.Pos{}) && !slices.ContainsFunc(q.Sources, endless) && !o.hastened:
 		delivery = compile.Final
+	case s.redraws(o):
+		redrawn = true
 	case len(r.Clock.Periods()) > 0:
 		s.binder.Report(r)
 		layout.Time = q.TimeType
@@ -141,10 +147,15 @@ func (s *session) target(o *output) compile.Target {
 	} else if layout.Diff {
 		label = "changes"
 	}
-	return compile.Target{
+	t := compile.Target{
 		Node: r.Node, Columns: r.Visible(), Order: r.Order, Delivery: delivery, Sink: o.sink,
 		Label: fmt.Sprintf("Write %s as %s", label, o.format),
 	}
+	if o.board = nil; redrawn {
+		o.board = newBoard(o, layout.Columns)
+		t.Sink = o.board
+	}
+	return t
 }
 
 // endless reports whether nobody expects a source to end.

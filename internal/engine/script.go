@@ -109,6 +109,9 @@ func (s *session) load(ctx context.Context, statements []syntax.Statement) (*pro
 		return nil, err
 	}
 	p, err := s.prepare(outputs, false)
+	if err == nil && s.hasten(p) {
+		p, err = s.prepare(outputs, false)
+	}
 	for d := c.last; d != inherited && err == nil; d = d.before {
 		if d.view != nil && !s.used[d] {
 			err = s.check(d.view.Query, c.before(d))

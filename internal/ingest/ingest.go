@@ -18,6 +18,8 @@ type Options struct {
 	Reject func(*Reject) error
 	// Finish, once closed, ends every live input.
 	Finish <-chan struct{}
+	// Progress, if not nil, is told after each chunk.
+	Progress func(Progress)
 	// Suspend, if not nil, is asked after each chunk, with the rows read so far. If it returns a snapshot,
 	// the run fills that in and stops.
 	Suspend func(rows int64) *dataflow.Snapshot
@@ -96,6 +98,9 @@ func (g *Ingest) run(t *dataflow.Task) error {
 		g.Failure = g.accept(in, j)
 		if err := g.send(t, in, j, dataflow.Signal{}); err != nil {
 			return err
+		}
+		if g.Progress != nil {
+			g.Progress(g.progress())
 		}
 		if in.jobs.Put(j); g.Suspend != nil && g.Failure == nil {
 			snapshot = g.Suspend(g.rows())

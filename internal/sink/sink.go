@@ -3,6 +3,7 @@ package sink
 
 import (
 	"io"
+	"sync/atomic"
 
 	"github.com/weir-dsms/weir/internal/column"
 	"github.com/weir-dsms/weir/internal/format"
@@ -54,6 +55,7 @@ type Sink struct {
 	buffer  []byte
 	cols    []column.Vector
 	ones    []int64
+	started atomic.Bool
 }
 
 const bufferBytes = 64 << 10
@@ -63,8 +65,12 @@ func New(output format.Output, l Layout) *Sink {
 	return &Sink{Layout: l, encoder: output.NewEncoder(l.Fields())}
 }
 
+// Started reports whether the sink has had a row. Any goroutine may ask.
+func (s *Sink) Started() bool { return s.started.Load() }
+
 // Push implements operator.Receiver.
 func (s *Sink) Push(b *column.Batch) error {
+	s.started.Store(true)
 	if s.cols = s.cols[:0]; s.Time != column.Null {
 		s.cols = append(s.cols, column.Vector{Type: s.Time, Words: b.Time})
 	}

@@ -106,6 +106,23 @@ func (s *Source) Close() {
 	}
 }
 
+// Meter returns the size of the regular files as they are stored, and a function that any goroutine may ask how many
+// of their bytes have been read, in all passes together.
+func (s *Source) Meter() (read func() int64, size int64) {
+	files := slices.Clone(s.Files)
+	for _, f := range files {
+		if f.found != nil {
+			size += f.found.Size() - f.start
+		}
+	}
+	return func() (n int64) {
+		for _, f := range files {
+			n += f.read.Load()
+		}
+		return n
+	}, size
+}
+
 // index must follow every change of the shape.
 func (s *Source) index() {
 	s.named = make(map[string]*format.Shape, len(s.shape.Fields))

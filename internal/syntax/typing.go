@@ -16,3 +16,9 @@ func Finished(sql string) bool {
 	}
 	return len(tokens) == 1 || tokens[len(tokens)-2].key == ";"
 }
+
+// IsWord reports whether text is one keyword, or one name that needs no quotes to be read as a word.
+func IsWord(text string) bool {
+	tokens, err := tokenize(&source{text: text})
+	return err == nil && len(tokens) == 2 && tokens[0].kind == wordToken && tokens[0].Text() == text
+}
