@@ -27,6 +27,7 @@ const (
 	exitFailed      = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitUnread      = 141 // as for SIGPIPE
 )
 
 // Streams are a process's standard streams.
@@ -44,7 +45,18 @@ func (f failure) Unwrap() error { return f.error }
 func Main(ctx context.Context, args []string, streams Streams) int {
 	root := &cobra.Command{
 		Use: "weir", Short: "Continuous SQL over logs, pipes and files", Version: version(),
+		Long: "weir runs continuous SQL over logs, pipes and files. With no command, on a terminal, it opens a shell.",
+		Example: `  weir
+  weir run "DESCRIBE 'access.log'"
+  weir run "SELECT status, count(*) FROM 'access.log' [RANGE 1 MINUTE SLIDE 1 MINUTE] GROUP BY status"
+  source <(weir completion bash)`,
 		SilenceUsage: true, SilenceErrors: true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !isTerminal(streams.In) || !isTerminal(streams.Out) {
+				return command.Help()
+			}
+			return runShell(command.Context(), streams)
+		},
 	}
 	root.AddCommand(runCommand(streams))
 	root.SetArgs(protectScripts(args))
@@ -56,6 +68,8 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 		return exitOK
 	case errors.Is(err, errInterrupted):
 		return exitInterrupted
+	case errors.Is(err, errUnread):
+		return exitUnread
 	case errors.As(err, new(failure)):
 		streams.tell(err.Error())
 		return exitFailed
@@ -80,7 +94,7 @@ func protectScripts(args []string) []string {
 }
 
 func (s Streams) tell(message string) {
-	_, _ = fmt.Fprintln(s.Err, "weir: "+message) // there is nowhere else to say it
+	_, _ = fmt.Fprintln(s.Err, "weir: "+disarm(message)) // there is nowhere else to say it
 }
 
 func isTerminal(stream any) bool {

@@ -6,29 +6,38 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime/pprof"
 	"strings"
-	"sync/atomic"
-	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/weir-dsms/weir/internal/bind"
 	"github.com/weir-dsms/weir/internal/engine"
+	"github.com/weir-dsms/weir/internal/format"
 	"github.com/weir-dsms/weir/internal/source"
 	"github.com/weir-dsms/weir/internal/syntax"
 )
 
 func runCommand(streams Streams) *cobra.Command {
-	config := engine.Config{Stdin: streams.In, Stdout: streams.Out, Notice: streams.tell}
+	config := engine.Config{Stdin: streams.In}
 	var profile string
 	command := &cobra.Command{
 		Use:   "run [flags] FILE.sql | 'SQL'",
 		Short: "Run a script, and print its last query",
-		Example: `  weir run "SELECT status, count(*) FROM 'access.log' [RANGE 1 MINUTE SLIDE 1 MINUTE] GROUP BY status"
-  tail -F app.jsonl | weir run "SELECT route, quantile(ms, 0.99) FROM stdin [RANGE 30 SECONDS] GROUP BY route"`,
+		Example: `  # What is in a file?
+  weir run "DESCRIBE 'access.log'"
+
+  # Each minute's requests, by status
+  weir run "SELECT status, count(*) FROM 'access.log' [RANGE 1 MINUTE SLIDE 1 MINUTE] GROUP BY status"
+
+  # A live table of the last 30 seconds
+  tail -F app.jsonl | weir run "SELECT route, quantile(ms, 0.99) FROM stdin [RANGE 30 SECONDS] GROUP BY route"
+
+  # A script's changes, for another program
+  weir run --emit changes --format jsonl alerts.sql > alerts.jsonl`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"sql"}, cobra.ShellCompDirectiveFilterFileExt),
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("run takes one script, but was given %d: a .sql file, or SQL in quotes", len(args))
@@ -36,13 +45,7 @@ func runCommand(streams Streams) *cobra.Command {
 			return checkFlags(config, command.Flags().Changed("workers"))
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			if config.Format == "" && isTerminal(streams.Out) {
-				config.Format = "table"
-			}
-			if isTerminal(streams.Err) {
-				config.Remark = streams.tell
-			}
-			if err := profiled(profile, func() error { return run(command.Context(), config, args[0]) }); err != nil {
+			if err := profiled(profile, func() error { return run(command.Context(), streams, config, args[0]) }); err != nil {
 				return failure{err}
 			}
 			return nil
@@ -66,7 +69,24 @@ func runCommand(streams Streams) *cobra.Command {
 	flags.IntVar(&config.Workers, "workers", 0, "threads (default one for each core)")
 	flags.IntVar(&config.BatchRows, "batch-rows", engine.DefaultBatchRows, "the most rows in a batch")
 	flags.StringVar(&profile, "cpu-profile", "", "write a profile for go tool pprof to this `file`")
+	completeFlags(command)
 	return command
+}
+
+// completeFlags tells a shell's completion the values of each flag: those that its help lists, a format, or a file.
+func completeFlags(command *cobra.Command) {
+	known := map[string][]string{"format": format.OutputNames(), "input-format": format.InputNames(), "time-unit": {"s", "ms", "us", "ns"}}
+	command.Flags().VisitAll(func(f *pflag.Flag) {
+		value, _ := pflag.UnquoteUsage(f)
+		choices := known[f.Name]
+		if choices == nil && strings.Contains(value, "|") {
+			choices = strings.Split(value, "|")
+		}
+		if value != "file" {
+			// It only fails for a flag that is missing or has been registered.
+			_ = command.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+		}
+	})
 }
 
 func checked(dst *string, check func(string) error) func(string) error {
@@ -123,8 +143,6 @@ func profiled(path string, work func() error) error {
 	return errors.Join(err, file.Close())
 }
 
-var errInterrupted = errors.New("interrupted")
-
 // load returns the SQL that an argument is or names, and the name of its file if it has one.
 func load(argument string) (name, script string, err error) {
 	_, err = os.Stat(argument)
@@ -141,34 +159,14 @@ func load(argument string) (name, script string, err error) {
 	return argument, string(text), err
 }
 
-func run(ctx context.Context, config engine.Config, argument string) error {
+func run(ctx context.Context, streams Streams, config engine.Config, argument string) error {
 	name, script, err := load(argument)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	finish := make(chan struct{})
-	var started atomic.Bool
-	config.Finish, config.Running = finish, func(live bool) {
-		if live && !started.Swap(true) {
-			signals := make(chan os.Signal, 2)
-			signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-			go finishOnSignal(ctx, signals, finish, cancel)
-		}
-	}
+	d := newDisplay(streams, &config)
+	defer d.close()
+	ctx, stop := endOnSignals(ctx, &config, d, false)
+	defer stop()
 	return engine.Run(ctx, config, name, script)
-}
-
-// finishOnSignal makes the first interrupt the end of the live inputs, so that open windows are still printed.
-// A second one does not wait for that.
-func finishOnSignal(ctx context.Context, signals chan os.Signal, finish chan<- struct{}, cancel context.CancelCauseFunc) {
-	defer signal.Stop(signals)
-	for _, act := range []func(){func() { close(finish) }, func() { cancel(errInterrupted) }} {
-		select {
-		case <-signals:
-			act()
-		case <-ctx.Done():
-		}
-	}
 }

@@ -28,16 +28,16 @@ func appendValue(dst []byte, v *column.Vector, i int) []byte {
 func textCell(s string) cell {
 	for i := range len(s) {
 		if s[i] < ' ' || s[i] > '~' {
-			s = escape(s)
+			s = Escape(s)
 			return cell{s, uniseg.StringWidth(s)}
 		}
 	}
 	return cell{s, len(s)}
 }
 
-// escape spells out bytes that are not UTF-8, and characters that could start an escape sequence, move the cursor
+// Escape spells out bytes that are not UTF-8, and characters that could start an escape sequence, move the cursor
 // or reorder the line.
-func escape(s string) string {
+func Escape(s string) string {
 	var b strings.Builder
 	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)
