@@ -15,11 +15,18 @@ import (
 
 // samples has the writer of each file.
 var samples = map[string]func(*sample){
-	"access.log":    accessLog,
-	"app.jsonl":     appLog,
-	"customers.csv": customers,
-	"orders.csv":    orders,
-	"ticks.csv":     ticks,
+	"access.log":        accessLog,
+	"app.jsonl":         appLog,
+	"customers.csv":     customers,
+	"logins.jsonl":      logins,
+	"flows.csv":         flows,
+	"backbone.csv":      func(s *sample) { packets(s, backbone) },
+	"customer-link.csv": func(s *sample) { packets(s, customerLink) },
+	"sensors.csv":       sensors,
+	"trades.csv":        trades,
+	"calls.csv":         calls,
+	"orders.csv":        orders,
+	"ticks.csv":         ticks,
 }
 
 func main() {
