@@ -1,12 +1,13 @@
 // Package docs_test runs the examples in the manual, and compares what they print with what it shows.
 //
 // A console block is commands, each after "$ " and before its output. An sql block is a script, and the text block
-// after it is its output. To rewrite the outputs:
+// after it is its output. A go block is a part of the library's examples. To rewrite the outputs:
 //
 //	go test ./docs -update
 package docs_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -27,6 +28,7 @@ var pages = map[string]string{
 	"../examples/README.md": ".",
 	"language.md":           "examples",
 	"cli.md":                "examples",
+	"library.md":            ".",
 }
 
 // toolchain is all that an sh block may hold. These commands build or test weir, so they cannot run within a test.
@@ -84,6 +86,8 @@ func runPage(t *testing.T, text string) string {
 			script = ""
 		case kind == "console":
 			actual, err = runConsole(t, shown)
+		case kind == "go":
+			err = checkExcerpt(shown)
 		case kind != "sh" || !slices.Contains(toolchain, strings.TrimSpace(shown)):
 			err = fmt.Errorf("nothing runs this %s block", kind)
 		}
@@ -100,6 +104,18 @@ func runPage(t *testing.T, text string) string {
 		t.Error("the last sql block has no text block")
 	}
 	return page.String() + text[done:]
+}
+
+// libraryExamples is read before any test changes the directory.
+var libraryExamples, libraryErr = os.ReadFile("../example_test.go")
+
+// checkExcerpt makes sure that Go code is, but for its spacing, a part of the examples that the library's tests run.
+func checkExcerpt(code string) error {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	if libraryErr == nil && !strings.Contains(squeeze(string(libraryExamples)), squeeze(code)) {
+		return errors.New("this code is not in example_test.go")
+	}
+	return libraryErr
 }
 
 // weir returns what a command prints on both of its streams, and its exit status.
