@@ -54,6 +54,7 @@ func (r *Reader) resume(c *Chunk) []byte {
 		return append(c.Data[:0], r.rest...)
 	}
 	_, _ = r.input.(span).Seek(int64(ahead.size), io.SeekCurrent)
+	r.input.(span).read.Add(int64(ahead.size))
 	data := c.Data[headroom-len(r.rest) : headroom+ahead.size]
 	copy(data, r.rest)
 	return data
