@@ -76,7 +76,7 @@ func TestBadAppendAddsNothing(t *testing.T) {
 		failsWith(t, s.AppendColumns(t.Context(), columns...), message)
 	}
 	failsWith(t, weir.Append(t.Context(), s, number{1}), "has no field for the column word")
-	failsWith(t, weir.Append(t.Context(), s, []number{{1}}), "pass a slice of them as rows...")
+	failsWith(t, weir.Append(t.Context(), s, []number{{1}}), "follow a slice of them with three dots")
 	must(t, s.Close())
 	equal(t, len(all(t, sub.All())), 0)
 }

@@ -85,7 +85,7 @@ func (s *Stream) loadersOf(t reflect.Type) ([]loader, error) {
 		return known.([]loader), nil
 	}
 	if !native.IsRow(t) {
-		return nil, fmt.Errorf("a row is a struct, not a %s; pass a slice of them as rows...", t)
+		return nil, fmt.Errorf("a row is a struct, not a %s; follow a slice of them with three dots", t)
 	}
 	fields, err := native.Match(t, s.names)
 	if err != nil {

@@ -211,6 +211,7 @@ func TestTableKeepsItsRowsForLaterQueries(t *testing.T) {
 		must(t, s.Close())
 		equal(t, all(t, sub.All()), [][]byte{[]byte("one"), nil})
 		equal(t, all(t, weir.Query[int](t.Context(), e, "SELECT count(*) FROM names")), []int{2})
+		equal(t, all(t, subscribe[int](t, e, "SELECT sum(v) FROM 'examples/ticks.csv' JOIN names ON n = ts").All()), []int{30})
 		if err := weir.Append(t.Context(), s, number{3}); !errors.Is(err, weir.ErrClosed) {
 			t.Error(err)
 		}

@@ -53,7 +53,7 @@ func (w *watcher) frame(s engine.Status, now time.Time, width, height int) []lin
 		return []line{{"waiting for the first row of " + table.Escape(s.Opening), faint}}
 	case s.Live && s.Silence != "":
 		return wrap(read+separator+table.Escape(s.Silence), width-1)
-	case s.Live && !w.scrolls:
+	case s.Live && !w.scrolls, !s.Live && s.Running && s.Done == 0:
 		return []line{{read, faint}}
 	case s.Live || s.Total == 0:
 		return nil

@@ -133,6 +133,14 @@ func TestProgressBarGoesAtASignal(t *testing.T) {
 	term.shows(`^status 130$`)
 }
 
+func TestNothingIsDrawnOverTyping(t *testing.T) {
+	term := newTerminal(t)
+	term.enter(`clear; weir run "SELECT sum(v) FROM stdin"`)
+	term.shows(`\Aweir: reading rows from the keyboard; Ctrl-D ends them\z`)
+	term.press("v", "Enter", "3", "Enter", "4", "Enter", "C-d")
+	term.shows(`^v\n3\n4\nsum\n─+\n +7\n`)
+}
+
 func TestDataIsNeverObeyed(t *testing.T) {
 	term := newTerminal(t)
 	term.write("in.csv", "\x1b[7mname\n\x1b]2;title\a\u009b2J\n")

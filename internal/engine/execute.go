@@ -105,7 +105,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 func (s *session) announce(p *program) (live bool) {
 	var told []*source.Source
 	for _, tap := range slices.Concat(p.queries...) {
-		live = live || tap.Source != nil && tap.Source.Live
+		live = live || tap.Source != nil && lasts(tap.Source)
 		if tap.Needs > ingest.NoTime && tap.Source.Time == "" && !slices.Contains(told, tap.Source) {
 			told = append(told, tap.Source)
 			s.Remark(fmt.Sprintf("the time of %s is %s; --time chooses another", tap.Source.Name, tap.Timing))

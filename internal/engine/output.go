@@ -159,7 +159,10 @@ func (s *session) target(o *output) compile.Target {
 }
 
 // endless reports whether nobody expects a source to end.
-func endless(s *source.Source) bool { return s.Live && s.Path != source.Stdin }
+func endless(s *source.Source) bool { return lasts(s) && s.Path != source.Stdin }
+
+// lasts reports whether a source's rows may be yet to come. Those of a table that was appended to are all at hand.
+func lasts(s *source.Source) bool { return s.Live && (s.Feed == nil || !s.Table) }
 
 func streamDelivery(o *output, p *plan.Properties) compile.Delivery {
 	q := o.bound

@@ -45,7 +45,7 @@ func NewFunction(name string, function any) (_ *library.Function, err error) {
 }
 
 func (u *userFunction) newKernel(kernel.Site) kernel.Kernel {
-	args := make([]reflect.Value, len(u.params))
+	args, result := make([]reflect.Value, len(u.params)), reflect.New(u.function.Type().Out(0))
 	for i, t := range u.params {
 		args[i] = reflect.New(t).Elem()
 	}
@@ -54,7 +54,7 @@ func (u *userFunction) newKernel(kernel.Site) kernel.Kernel {
 			if f.Out.IsNull(row) {
 				continue
 			}
-			if err := u.call(args, f.Args, f.Out, row); err != nil {
+			if err := u.call(args, result, f.Args, f.Out, row); err != nil {
 				f.Fail(row, kernel.FaultOf(fmt.Errorf("%s: %w", u.name, err)))
 			}
 		}
@@ -62,7 +62,7 @@ func (u *userFunction) newKernel(kernel.Site) kernel.Kernel {
 }
 
 // call computes one row. A NULL makes the result NULL, unless the parameter can hold it.
-func (u *userFunction) call(args []reflect.Value, in []*column.Vector, out *column.Vector, row int) (err error) {
+func (u *userFunction) call(args []reflect.Value, result reflect.Value, in []*column.Vector, out *column.Vector, row int) (err error) {
 	defer native.Recover(&err)
 	for i, v := range in {
 		if v.IsNull(row) && !native.Nullable(u.params[i]) {
@@ -77,7 +77,6 @@ func (u *userFunction) call(args []reflect.Value, in []*column.Vector, out *colu
 	if len(results) > 1 && !results[1].IsNil() {
 		return results[1].Interface().(error)
 	}
-	result := reflect.New(results[0].Type())
 	result.Elem().Set(results[0])
 	return u.Loader(out, row, result.UnsafePointer())
 }
