@@ -25,19 +25,22 @@ func (s *shell) complete(ctx context.Context, before, after string) (typed strin
 		return typed, completePath(typed, !strings.HasPrefix(after, "'"))
 	}
 	typed = before[len(strings.TrimRightFunc(before, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })):]
-	words := strings.Fields(keywords)
-	if typed != strings.ToUpper(typed) {
-		words = strings.Fields(strings.ToLower(keywords))
-	}
 	names := slices.Concat(s.engine.Names(), s.columnsOf(ctx, before+after))
 	if typed != "" {
-		names = slices.Concat(names, words, s.engine.Functions().Names())
+		words, inCase := keywords+" "+strings.Join(s.engine.Functions().Names(), " "), strings.ToLower
+		if typed == strings.ToUpper(typed) {
+			inCase = strings.ToUpper
+		}
+		names = append(names, strings.Fields(inCase(words))...)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) || !syntax.IsWord(name)
-	})
-	slices.Sort(names)
-	return typed, slices.Compact(names)
+	// SQL does not mind letter case, so what has been typed stays as it is.
+	for _, name := range names {
+		if len(name) >= len(typed) && strings.EqualFold(name[:len(typed)], typed) && syntax.IsWord(name) {
+			candidates = append(candidates, typed+name[len(typed):])
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return typed, slices.CompactFunc(candidates, strings.EqualFold)
 }
 
 func completePath(typed string, closeQuote bool) (candidates []string) {

@@ -7,13 +7,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 
-	"github.com/reeflective/readline"
-
 	"github.com/weir-dsms/weir/internal/engine"
-	"github.com/weir-dsms/weir/internal/syntax"
 )
 
 const shellHelp = `End a statement with a semicolon. Streams, tables and views last until you leave.
@@ -35,6 +31,7 @@ Ctrl-D      leaves, as does exit
 type shell struct {
 	Streams
 	engine engine.Engine
+	editor *editor
 }
 
 // shellCommand returns "help" or "exit" if text is a way to ask for that, and otherwise nothing.
@@ -49,21 +46,23 @@ func shellCommand(text string) string {
 }
 
 func runShell(ctx context.Context, streams Streams) error {
-	s := &shell{Streams: streams}
 	// A Ctrl-C that comes just as a query ends must not end the shell.
 	stray := make(chan os.Signal, 1)
 	signal.Notify(stray, os.Interrupt)
 	defer signal.Stop(stray)
-	editor := s.newEditor(ctx)
+	s := &shell{Streams: streams, editor: newEditor(streams.tell)}
+	defer s.editor.close()
+	s.editor.complete = func(before, after string) (string, []string) { return s.complete(ctx, before, after) }
 	_, err := fmt.Fprintf(s.Out, "weir %s. End a statement with a semicolon; help has more.\n", version())
 	for err == nil {
 		var text string
-		switch text, err = editor.Readline(); {
-		case errors.Is(err, readline.ErrInterrupt):
-			err = nil
-		case errors.Is(err, io.EOF) || shellCommand(text) == "exit":
+		switch text, err = s.editor.read(); {
+		case errors.Is(err, io.EOF):
+			_, _ = fmt.Fprintln(s.Out) // only to end the prompt's line
 			return nil
 		case err != nil:
+		case shellCommand(text) == "exit":
+			return nil
 		case shellCommand(text) == "help":
 			_, err = io.WriteString(s.Out, shellHelp)
 		default:
@@ -73,46 +72,6 @@ func runShell(ctx context.Context, streams Streams) error {
 		}
 	}
 	return failure{err}
-}
-
-func (s *shell) newEditor(ctx context.Context) *readline.Shell {
-	editor := readline.NewShell()
-	editor.Prompt.Primary(func() string { return "weir> " })
-	// The first Tab lists the choices, as in bash, and SQL does not mind letter case.
-	for _, option := range []string{"menu-complete-display-prefix", "completion-ignore-case"} {
-		_ = editor.Config.Set(option, true) // it never fails
-	}
-	editor.AcceptMultiline = func(text []rune) bool { return syntax.Finished(string(text)) || shellCommand(string(text)) != "" }
-	editor.Completer = func(text []rune, cursor int) readline.Completions {
-		typed, candidates := s.complete(ctx, string(text[:cursor]), string(text[cursor:]))
-		completions := readline.CompleteValues(candidates...)
-		completions.PREFIX = typed
-		return completions
-	}
-	if history, err := openHistory(); err != nil {
-		s.tell(fmt.Sprintf("statements will not be remembered: %v", err))
-	} else {
-		editor.History.Add("history", history)
-	}
-	return editor
-}
-
-// openHistory returns the statements of earlier shells, in a file that only its owner can read.
-func openHistory() (readline.History, error) {
-	path := os.Getenv("WEIR_HISTORY")
-	if path == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		path = filepath.Join(home, ".weir_history")
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	_ = file.Close() // it was only made
-	return readline.NewHistoryFromFile(path)
 }
 
 // run runs a script with no stdin, since that is the keyboard.

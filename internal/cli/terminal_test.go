@@ -172,6 +172,13 @@ func TestShell(t *testing.T) {
 	term.press("select * from tot", "Tab", " where spe", "Tab", " > 0; ", "Enter")
 	term.shows(`^spent\n─+\n +7\nweir>\z`)
 
+	term.enter("SELECT 'né 日本' -- a note")
+	term.enter("AS word;")
+	term.shows(`^word\n─+\nné 日本\nweir>\z`)
+	term.press("Up")
+	term.shows(`^né 日本\nweir> SELECT 'né 日本' AS word;\z`)
+	term.press("C-c")
+	term.shows(`\^C\nweir>\z`)
 	term.enter("SELECT nothing;")
 	term.shows(`^weir: there is no column "nothing"(.*\n)+weir>\z`)
 	term.enter("SELECT sum(v) FROM 'rows' [RANGE 5];")

@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // Callable reports whether name(x) is an ordinary call of a function with that name.
 func Callable(name string) bool {
 	p := newParser("", name+"(x)")
@@ -21,4 +23,20 @@ func Finished(sql string) bool {
 func IsWord(text string) bool {
 	tokens, err := tokenize(&source{text: text})
 	return err == nil && len(tokens) == 2 && tokens[0].kind == wordToken && tokens[0].Text() == text
+}
+
+// OneLine returns sql with a blank in place of each run of comments, blanks and line ends between its tokens.
+func OneLine(sql string) string {
+	tokens, err := tokenize(&source{text: sql})
+	if err != nil {
+		return strings.ReplaceAll(sql, "\n", " ")
+	}
+	var line strings.Builder
+	for i, t := range tokens {
+		if i > 0 && t.start > tokens[i-1].end {
+			line.WriteByte(' ')
+		}
+		line.WriteString(t.Text())
+	}
+	return line.String()
 }
