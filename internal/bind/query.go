@@ -59,15 +59,21 @@ func (b *Binder) body(body syntax.QueryBody, c context) (*Relation, error) {
 	case *syntax.SetOp:
 		return b.setOperation(body, c)
 	case *syntax.ToStream:
-		r, err := b.toStream(body, c)
-		if err == nil {
-			c.clock.Read(r.Node, r.Clock, nil, 0)
-		}
-		return r, err
+		return c.reading(b.toStream(body, c))
+	case *syntax.Alert:
+		return c.reading(b.alert(body, c))
 	}
 	r, err := b.query(body.(*syntax.Query), c)
 	if err == nil {
 		c.clock.Absorb(r.Clock)
+	}
+	return r, err
+}
+
+// reading puts on c's clock a stream that has been bound on its own.
+func (c context) reading(r *Relation, err error) (*Relation, error) {
+	if err == nil {
+		c.clock.Read(r.Node, r.Clock, nil, 0)
 	}
 	return r, err
 }

@@ -221,6 +221,8 @@ func (c *compiler) buildNode(n plan.Node, d demand) *flow {
 		return c.changes(n, d)
 	case *plan.Report:
 		return c.report(n, d)
+	case *plan.Alert:
+		return c.alert(n, d)
 	case *plan.Union:
 		return c.union(n, d)
 	case *plan.Join:

@@ -120,6 +120,20 @@ func (c *compiler) changes(n *plan.Changes, d demand) *flow {
 	return f.add(spec, f.columns, line).becomes(aggregate.Never)
 }
 
+func (c *compiler) alert(n *plan.Alert, d demand) *flow {
+	input := demand{columns: d.columns.With(n.Keys...), keys: n.Keys}
+	f := c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Keys)
+	line := Line{Title: "Alert", State: "a record for each episode"}
+	if len(n.Keys) > 0 {
+		line.Title += " by " + list(n.Keys)
+	}
+	if f.period = nil; n.For > 0 {
+		line.Title += " after " + c.duration(n.For)
+	}
+	spec := operator.Alert{Keys: f.positions(n.Keys), For: n.For, Stop: n.Clock.Stop}
+	return f.add(spec, append(slices.Clip(f.columns), n.State, n.Since), line).becomes(aggregate.Never)
+}
+
 func (c *compiler) session(n *plan.Session, d demand) *flow {
 	input := demand{columns: d.columns.With(n.Partition...), keys: n.Partition}
 	f := c.colocate(c.narrow(c.build(n.Input(), input), input.columns), n.Partition)

@@ -41,6 +41,8 @@ func (a *Analysis) derive(n Node, p *Properties) {
 		}
 	case *Report:
 		*p = Properties{Columns: p.Columns, Boundaries: len(n.Periods) > 0}
+	case *Alert:
+		*p = Properties{Columns: p.Columns.With(n.State, n.Since)}
 	case *Union:
 		a.deriveUnion(n, p)
 	case *Join:

@@ -153,6 +153,15 @@ type Report struct {
 	Clock   *Clock
 }
 
+// Alert is the stream of the episodes of its input, which has at most one row for each key. It adds State and Since.
+type Alert struct {
+	From
+	Keys         []Column
+	For          column.Time
+	State, Since Column
+	Clock        *Clock
+}
+
 // Union has the rows of all its inputs. Sources has, for each input, the columns that become Columns.
 type Union struct {
 	From

@@ -74,6 +74,15 @@ func (f *field) store(h *Heap, record Addr, v *column.Vector, row int) {
 	}
 }
 
+// Replace is like Store for a record that may hold a row already.
+func (l *Layout) Replace(record Addr, cols []column.Vector, row int) {
+	l.Release(record)
+	for c := range l.fields {
+		l.fields[c].setNull(l.heap, record, false)
+	}
+	l.Store(record, cols, row)
+}
+
 // StoreAll is Store of rows[i] into records[i], a column at a time.
 func (l *Layout) StoreAll(records []Addr, cols []column.Vector, rows []int32) {
 	h := l.heap

@@ -18,8 +18,8 @@ type CTE struct {
 	Query   *Query
 }
 
-// A QueryBody is one of *Select, *SetOp, *Values, *ToStream and *Query. It is a *Query only where
-// parentheses hold clauses of their own.
+// A QueryBody is one of *Select, *SetOp, *Values, *ToStream, *Alert and *Query. It is a *Query only
+// where parentheses hold clauses of their own.
 type QueryBody interface {
 	Node
 	isQueryBody()
@@ -87,6 +87,14 @@ const (
 	DStream StreamKind = "DSTREAM"
 	RStream StreamKind = "RSTREAM"
 )
+
+// An Alert is KEY (Keys) FOR For AS Query. CREATE ALERT makes a view of it.
+type Alert struct {
+	Pos
+	Keys  []Ident
+	For   Expr // a size, or nil
+	Query *Query
+}
 
 // A ToStream is ISTREAM(Query) and its like, or SELECT ISTREAM(...) with all its clauses moved inside.
 type ToStream struct {
@@ -208,6 +216,7 @@ func (*Select) isQueryBody()   {}
 func (*SetOp) isQueryBody()    {}
 func (*Values) isQueryBody()   {}
 func (*ToStream) isQueryBody() {}
+func (*Alert) isQueryBody()    {}
 
 func (*TableRef) isFromItem() {}
 func (*Join) isFromItem()     {}

@@ -41,7 +41,7 @@ type Option struct {
 	Value Expr   // a bare word or dotted name arrives as a string *Literal
 }
 
-// A CreateView is CREATE [MATERIALIZED] VIEW.
+// A CreateView is CREATE [MATERIALIZED] VIEW, or CREATE ALERT.
 type CreateView struct {
 	Pos
 	OrReplace    bool

@@ -15,7 +15,7 @@ var (
 const unitsHint = "the units are MICROSECONDS, MILLISECONDS, SECONDS, MINUTES, HOURS, DAYS and WEEKS"
 
 // afterSize holds the words that may follow a size in ticks. Any other word is meant as a unit.
-var afterSize = setOf("SLIDE PRECEDING FOLLOWING RECENT ORDER LIMIT OFFSET FETCH CREATE")
+var afterSize = setOf("SLIDE PRECEDING FOLLOWING RECENT ORDER LIMIT OFFSET FETCH CREATE KEY")
 
 func (p *parser) sizeOrCount(rows bool) Expr {
 	if rows {

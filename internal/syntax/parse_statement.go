@@ -55,7 +55,7 @@ func (p *parser) described() Source {
 // create parses what follows CREATE.
 func (p *parser) create(start Pos) Statement {
 	orReplace := p.acceptClause("OR", "REPLACE")
-	switch key := p.acceptOne("STREAM", "TABLE", "VIEW", "MATERIALIZED", "SINK"); key {
+	switch key := p.acceptOne("STREAM", "TABLE", "VIEW", "MATERIALIZED", "ALERT", "SINK"); key {
 	case "STREAM", "TABLE":
 		s := &CreateSource{OrReplace: orReplace, Table: key == "TABLE"}
 		p.createSource(s)
@@ -66,13 +66,17 @@ func (p *parser) create(start Pos) Statement {
 		p.createView(v)
 		v.Pos = p.since(start)
 		return v
+	case "ALERT":
+		v := &CreateView{OrReplace: orReplace, Name: p.newName(), Query: p.alert()}
+		v.Pos = p.since(start)
+		return v
 	case "SINK":
 		s := &CreateSink{OrReplace: orReplace}
 		p.createSink(s)
 		s.Pos = p.since(start)
 		return s
 	}
-	p.expected("STREAM, TABLE, VIEW, MATERIALIZED VIEW or SINK")
+	p.expected("STREAM, TABLE, VIEW, MATERIALIZED VIEW, ALERT or SINK")
 	return nil
 }
 
@@ -162,6 +166,22 @@ func (p *parser) createView(v *CreateView) {
 	v.Options = p.options()
 	p.expect("AS")
 	v.Query = p.query()
+}
+
+func (p *parser) alert() *Query {
+	start, a := p.here(), &Alert{}
+	if p.accept("KEY") {
+		a.Keys = p.columnList()
+	}
+	if p.accept("FOR") {
+		a.For = p.size()
+	}
+	if !p.accept("AS") {
+		p.expectedHint("AS", "write CREATE ALERT name KEY (id) FOR 5 MINUTES AS query")
+	}
+	a.Query = p.query()
+	a.Pos = p.since(start)
+	return &Query{Pos: a.Pos, Body: a}
 }
 
 func (p *parser) createSink(s *CreateSink) {

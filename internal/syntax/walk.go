@@ -92,6 +92,9 @@ func children(node Node, f func(Node)) {
 		each(f, n.Rows...)
 	case *ToStream:
 		f(n.Query)
+	case *Alert:
+		each(f, n.For)
+		f(n.Query)
 
 	case *TableRef:
 		f(n.Source)
