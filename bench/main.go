@@ -27,6 +27,7 @@ var suites = map[string]suite{
 	"sql":     {5_000_000, sqlTrials},
 	"nexmark": {5_000_000, nexmarkTrials},
 	"inputs":  {5_000_000, inputTrials},
+	"library": {10_000_000, libraryTrials},
 }
 
 // A bench is the settings of one run, and what it has found or built.

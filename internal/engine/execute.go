@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -29,7 +28,7 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 	}
 	live := s.announce(p)
 	for _, o := range p.outputs {
-		if o.sink.To, o.sink.Prompt = s.Stdout, live; o.path != "" {
+		if o.sink.Prompt = live; o.path != "" {
 			file, openErr := s.create(o.path)
 			if openErr != nil {
 				return syntax.Errorf(o.at, "%v", openErr)
@@ -39,8 +38,14 @@ func (s *session) execute(ctx context.Context, p *program) (err error) {
 		}
 	}
 	rejects := &sink.Rejects{Path: s.Rejects, Notice: s.Notice}
+	s.Monitor.runs(p)
 	suspended, err := s.flow(ctx, p, rejects, live)
+	s.Monitor.runs(nil)
 	for _, o := range p.outputs {
+		if o.board != nil {
+			err = cmp.Or(err, o.board.PushTo(o.sink))
+			s.Monitor.note(func() { s.Monitor.last = o.board })
+		}
 		if err != nil || suspended {
 			err = cmp.Or(err, o.sink.Flush())
 		} else {
@@ -64,7 +69,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 	g.BatchRows, g.Seed, g.SortBudget = s.BatchRows, s.seed, s.SortBudget
 	g.Fault = s.faultPolicy(p, rejects, live)
 	o := ingest.Options{Settings: g.Settings, Workers: s.Workers, ChunkBytes: s.ChunkBytes, Reject: rejects.Add, Finish: s.Finish}
-	if s.Resume != nil {
+	if o.Progress = s.Monitor.progress(); s.Resume != nil {
 		o.Resume = &s.Resume.Snapshot
 	}
 	if s.Suspend != nil {
@@ -100,7 +105,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 func (s *session) announce(p *program) (live bool) {
 	var told []*source.Source
 	for _, tap := range slices.Concat(p.queries...) {
-		live = live || tap.Source != nil && tap.Source.Live
+		live = live || tap.Source != nil && lasts(tap.Source)
 		if tap.Needs > ingest.NoTime && tap.Source.Time == "" && !slices.Contains(told, tap.Source) {
 			told = append(told, tap.Source)
 			s.Remark(fmt.Sprintf("the time of %s is %s; --time chooses another", tap.Source.Name, tap.Timing))
@@ -109,7 +114,7 @@ func (s *session) announce(p *program) (live bool) {
 	for _, o := range p.outputs {
 		if steps := o.compiled.Plan.Unlimited(); len(steps) > 0 && live {
 			tell := s.Remark
-			if slices.ContainsFunc(o.bound.Sources, endless) || !o.final {
+			if slices.ContainsFunc(o.bound.Sources, endless) || !o.final && !o.hastened {
 				tell = s.Notice
 			}
 			tell(fmt.Sprintf("memory has no bound while the input lasts: %q holds %s", steps[0].Title, steps[0].State))
@@ -142,11 +147,6 @@ func (s *session) protectInputs(p *program) error {
 		taken = append(taken, path)
 	}
 	return nil
-}
-
-func write(w io.Writer, text string) error {
-	_, err := io.WriteString(w, text)
-	return err
 }
 
 // faultPolicy returns what to do about a row that is no longer one of an input's when an expression fails on it.

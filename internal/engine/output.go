@@ -29,14 +29,18 @@ type output struct {
 	query        *syntax.Query
 	catalog      *catalog
 	emit, format string
-	// path is empty for stdout.
-	path string
-	at   syntax.Pos
+	// printed marks the last query of a script. Any other output has a path, or is discarded.
+	printed bool
+	path    string
+	at      syntax.Pos
 
 	final    bool // nothing is written until the input ends
 	bound    *bind.Query
 	sink     *sink.Sink
 	compiled *compile.Query
+	// board, if not nil, takes the changes, and the sink only what it holds in the end.
+	board    *sink.Board
+	hastened bool
 }
 
 // CheckEmit returns an error unless name is a way to emit a result.
@@ -64,8 +68,8 @@ func selectAll(at syntax.Pos, from syntax.Source) *syntax.Query {
 
 func newSinkOutput(s *syntax.CreateSink, c *catalog) (*output, error) {
 	o := &output{query: selectAll(s.Pos, s.From), catalog: c}
-	if found := c.lookUp(s.From.Parts[0]); found != nil && found.view != nil && found.view.Columns == nil {
-		o.query, o.catalog, found.used = found.view.Query, found.before, true
+	if found := c.last.lookUp(s.From.Parts[0]); found != nil && found.view != nil && found.view.Columns == nil {
+		o.query, o.catalog, c.used[found] = found.view.Query, c.before(found), true
 	}
 	err := setOptions(s.Options, func(name, text string) error {
 		switch name {
@@ -102,6 +106,7 @@ func (s *session) target(o *output) compile.Target {
 	q := o.bound
 	r, p := &q.Relation, s.binder.Of(q.Node)
 	layout, delivery := sink.Layout{}, compile.Changes
+	redrawn := false
 	switch {
 	case p.Static && o.emit != EmitChanges:
 		delivery = compile.Final
@@ -112,8 +117,10 @@ func (s *session) target(o *output) compile.Target {
 		if r.Converted && o.emit == "" {
 			layout.Time = q.TimeType
 		}
-	case o.emit == EmitFinal || !q.Windowed && q.Now == (syntax.Pos{}) && !slices.ContainsFunc(q.Sources, endless):
+	case o.emit == EmitFinal || !q.Windowed && q.Now == (syntax.Pos{}) && !slices.ContainsFunc(q.Sources, endless) && !o.hastened:
 		delivery = compile.Final
+	case s.redraws(o):
+		redrawn = true
 	case len(r.Clock.Periods()) > 0:
 		s.binder.Report(r)
 		layout.Time = q.TimeType
@@ -140,14 +147,22 @@ func (s *session) target(o *output) compile.Target {
 	} else if layout.Diff {
 		label = "changes"
 	}
-	return compile.Target{
+	t := compile.Target{
 		Node: r.Node, Columns: r.Visible(), Order: r.Order, Delivery: delivery, Sink: o.sink,
 		Label: fmt.Sprintf("Write %s as %s", label, o.format),
 	}
+	if o.board = nil; redrawn {
+		o.board = newBoard(o, layout.Columns)
+		t.Sink = o.board
+	}
+	return t
 }
 
 // endless reports whether nobody expects a source to end.
-func endless(s *source.Source) bool { return s.Live && s.Path != source.Stdin }
+func endless(s *source.Source) bool { return lasts(s) && s.Path != source.Stdin }
+
+// lasts reports whether a source's rows may be yet to come. Those of a table that was appended to are all at hand.
+func lasts(s *source.Source) bool { return s.Live && (s.Feed == nil || !s.Table) }
 
 func streamDelivery(o *output, p *plan.Properties) compile.Delivery {
 	q := o.bound

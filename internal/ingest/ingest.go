@@ -18,6 +18,8 @@ type Options struct {
 	Reject func(*Reject) error
 	// Finish, once closed, ends every live input.
 	Finish <-chan struct{}
+	// Progress, if not nil, is told after each chunk.
+	Progress func(Progress)
 	// Suspend, if not nil, is asked after each chunk, with the rows read so far. If it returns a snapshot,
 	// the run fills that in and stops.
 	Suspend func(rows int64) *dataflow.Snapshot
@@ -75,6 +77,9 @@ func Start(s *dataflow.Scheduler, queries []Query, o Options) (*Ingest, error) {
 		}
 	}
 	for _, in := range g.inputs {
+		if in.source.Appended != nil {
+			in.source.Appended.Start()
+		}
 		in.start(s, o)
 	}
 	s.Go(g.run)
@@ -93,6 +98,9 @@ func (g *Ingest) run(t *dataflow.Task) error {
 		g.Failure = g.accept(in, j)
 		if err := g.send(t, in, j, dataflow.Signal{}); err != nil {
 			return err
+		}
+		if g.Progress != nil {
+			g.Progress(g.progress())
 		}
 		if in.jobs.Put(j); g.Suspend != nil && g.Failure == nil {
 			snapshot = g.Suspend(g.rows())
@@ -155,6 +163,9 @@ func (g *Ingest) accept(in *input, j *job) (failure error) {
 		}
 	}
 	for i := range j.rejects {
+		if j.appended != nil {
+			j.rejects[i].Row = in.spellOut(j, j.rejects[i].start)
+		}
 		if err := g.Reject(&j.rejects[i].Reject); err != nil {
 			return err
 		}
