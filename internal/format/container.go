@@ -33,6 +33,12 @@ type Part interface {
 	NewLoader(columns []int) Loader
 }
 
+// A Share is a Part that is read from Bytes.File, so that a progress bar cannot go by how far the stream has come.
+type Share interface {
+	// FileBytes returns about how much of the file the part stands for.
+	FileBytes() int64
+}
+
 // A Loader turns parts into columns. It serves one goroutine, and is quickest when it is asked for rows in order.
 type Loader interface {
 	// Load sets out, which has n rows of each column's type and no NULLs, to the rows of p that begin with the given one.

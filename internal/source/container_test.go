@@ -116,3 +116,16 @@ func TestOtherEncodingsAndLineEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestAPassOverAContainerIsMeteredAsItsSize(t *testing.T) {
+	for _, name := range []string{"parquet", "arrow", "arrows"} {
+		s, err := asFile(t, slices.Concat(counting(name, 200)...))
+		must(t, err)
+		read, size := s.Meter()
+		before := read()
+		_, _, err = readAll(s, Position{}, 1<<10)
+		if must(t, err); read()-before < size*9/10 || read()-before > size*12/10 {
+			t.Errorf("%s: %d bytes of %d", name, read()-before, size)
+		}
+	}
+}

@@ -166,6 +166,9 @@ func (r *Reader) fillPart(from *container, c *Chunk) error {
 	for r.end == nil && r.passed <= r.at.Offset {
 		if c.Part, r.end = from.next(r.parts, c.Part, r.size); r.end == nil {
 			r.passed += int64(c.Part.Rows())
+			if share, ok := c.Part.(format.Share); ok {
+				from.file.read.Add(share.FileBytes())
+			}
 		}
 	}
 	switch {

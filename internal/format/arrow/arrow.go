@@ -47,6 +47,7 @@ type batches struct {
 	zone    *time.Location
 	batch   arrow.RecordBatch
 	at      int64 // the first of its rows that is in no part yet
+	share   int64 // of a file, for each batch
 }
 
 func open(from format.Bytes, options format.Options) (format.Container, error) {
@@ -93,6 +94,7 @@ func (b *batches) openFile(f *io.SectionReader) error {
 		return err
 	}
 	next := 0
+	b.share = f.Size() / int64(max(1, r.NumRecords()))
 	b.fields, b.read = r.Schema().Fields(), func() (arrow.RecordBatch, error) {
 		if next++; next > r.NumRecords() {
 			return nil, io.EOF
@@ -124,9 +126,12 @@ type part struct {
 	batch      arrow.RecordBatch
 	zone       *time.Location
 	from, rows int
+	share      int64 // the batch's
 }
 
 func (p *part) Rows() int { return p.rows }
+
+func (p *part) FileBytes() int64 { return p.share * int64(p.rows) / p.batch.NumRows() }
 
 func (b *batches) Next(_ format.Part, size int) (_ format.Part, err error) {
 	const bytesForRow = 16
@@ -136,7 +141,7 @@ func (b *batches) Next(_ format.Part, size int) (_ format.Part, err error) {
 		}
 		b.at = 0
 	}
-	p := &part{batch: b.batch, zone: b.zone, from: int(b.at), rows: int(min(b.batch.NumRows()-b.at, int64(size/bytesForRow+1)))}
+	p := &part{batch: b.batch, zone: b.zone, share: b.share, from: int(b.at), rows: int(min(b.batch.NumRows()-b.at, int64(size/bytesForRow+1)))}
 	b.at += int64(p.rows)
 	return p, nil
 }

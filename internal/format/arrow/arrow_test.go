@@ -31,7 +31,7 @@ func stream(t testing.TB, of arrow.DataType, batches ...string) containertest.Bi
 	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: of, Nullable: true}}, nil)
 	w := ipc.NewWriter(&data, ipc.WithSchema(schema), ipc.WithLZ4())
 	for _, values := range batches {
-		a, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values), array.WithUseNumber())
+		a, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values))
 		if err == nil {
 			err = w.Write(array.NewRecordBatch(schema, []arrow.Array{a}, int64(a.Len())))
 		}

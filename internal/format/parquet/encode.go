@@ -25,7 +25,7 @@ const (
 const pageBytes = 64 << 10
 
 type encoder struct {
-	writer      *parquet.Writer
+	writer      *parquet.GenericWriter[any]
 	out         typed.Outlet
 	values      []parquet.Value
 	arena       column.Arena
@@ -47,7 +47,7 @@ func newEncoder(columns []column.Field) format.Encoder {
 		root.fields = append(root.fields, parquet.Group{name: root.Group[name]}.Fields()...)
 	}
 	e := &encoder{}
-	e.writer = parquet.NewWriter(&e.out, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy),
+	e.writer = parquet.NewGenericWriter[any](&e.out, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy),
 		parquet.DictionaryMaxBytes(1<<20), parquet.DataPageVersion(1), parquet.PageBufferSize(pageBytes))
 	return e
 }

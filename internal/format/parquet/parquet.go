@@ -32,6 +32,7 @@ type file struct {
 	bytes  *io.SectionReader
 	groups []meta.RowGroup
 	root   *node
+	rows   int64
 }
 
 // A pass is a place in a file.
@@ -62,7 +63,7 @@ func open(from format.Bytes, options format.Options) (format.Container, error) {
 	if rows != footer.NumRows && footer.NumRows != 0 { // an old writer left the total out
 		return nil, typed.Malformed("footer: it counts %d rows, and its row groups %d", footer.NumRows, rows)
 	}
-	return &pass{file: &file{bytes: from.File, groups: footer.RowGroups, root: root}}, nil
+	return &pass{file: &file{bytes: from.File, groups: footer.RowGroups, root: root, rows: rows}}, nil
 }
 
 // readFooter reads the end of a file: footer, its length(4), magic.
@@ -112,6 +113,10 @@ type part struct {
 }
 
 func (p *part) Rows() int { return p.rows }
+
+func (p *part) FileBytes() int64 {
+	return int64(float64(p.bytes.Size()) * float64(p.rows) / float64(p.file.rows))
+}
 
 // Next cuts each row group into equal parts. Longer ones share fewer pages, which each core has to decode for itself;
 // the bound on their bytes is for the memory that their rows take on the way.

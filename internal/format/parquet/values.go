@@ -25,7 +25,7 @@ func (p *pages) decodeValues(code meta.Encoding, data []byte) (err error) {
 	if p.leaf.definition > 0 {
 		n = bytes.Count(p.definitions, []byte{p.leaf.definition})
 	}
-	if p.indexed = n > 0 && (code == meta.RLEDictionary || code == meta.PlainDictionary); !p.indexed {
+	if p.indexed = n > 0 && (code == meta.RLEDictionary || code == meta.PlainDictionary); !p.indexed { //nolint:staticcheck // files still have the old name
 		return p.decode(p.leaf, parquet.LookupEncoding(code), data, n, &p.values)
 	}
 	if len(data) > 0 { // the width of an index comes first
