@@ -84,7 +84,8 @@ func standIns(data []byte, rows int) []byte {
 func (c *container) open(r io.Reader) (parts format.Container, err error) {
 	from := format.Bytes{Stream: r}
 	if f := c.file; f.live == nil {
-		whole := io.NewSectionReader(reopener{f}, f.start, f.found.Size()-f.start)
+		plain, _ := r.(span)
+		whole := io.NewSectionReader(reopener{f, plain.file}, f.start, f.found.Size()-f.start)
 		if compressionOf(peeker(io.NewSectionReader(whole, 0, whole.Size()))) == nil {
 			from.File = whole
 		}
@@ -106,10 +107,19 @@ func unexpected(err error) error {
 	return err
 }
 
-// A reopener opens its file for each read, since parts are loaded after their reader has moved on.
-type reopener struct{ *File }
+// A reopener reads through its reader's descriptor, if it has one. The last parts are loaded after the reader has closed
+// that, and open the file for each read.
+type reopener struct {
+	*File
+	borrowed *os.File
+}
 
 func (f reopener) ReadAt(p []byte, offset int64) (n int, err error) {
+	if f.borrowed != nil {
+		if n, err = f.borrowed.ReadAt(p, offset); err == nil {
+			return n, nil
+		}
+	}
 	file := f.given
 	if file == nil {
 		if file, err = os.Open(f.Name); err != nil {

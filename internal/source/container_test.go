@@ -91,8 +91,8 @@ func TestAParquetFileThatIsReplacedIsNotMisread(t *testing.T) {
 	s, err := asFile(t, data)
 	must(t, err)
 	r, c := s.NewReader(Position{}, 1<<10), &Chunk{}
-	defer r.Close()
 	must(t, r.Next(c))
+	r.Close()
 	must(t, errors.Join(os.WriteFile("new", data, 0o600), os.Rename("new", "in")))
 	if got := numbersIn(t, s, c); len(got) > 0 {
 		t.Errorf("got %v", got)

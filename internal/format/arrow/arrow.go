@@ -134,14 +134,14 @@ func (p *part) Rows() int { return p.rows }
 func (p *part) FileBytes() int64 { return p.share * int64(p.rows) / p.batch.NumRows() }
 
 func (b *batches) Next(_ format.Part, size int) (_ format.Part, err error) {
-	const bytesForRow = 16
+	const bytesForRow, mostRows = 16, 16 << 10
 	for b.batch == nil || b.at >= b.batch.NumRows() {
 		if b.batch, err = b.read(); err != nil {
 			return nil, err
 		}
 		b.at = 0
 	}
-	p := &part{batch: b.batch, zone: b.zone, share: b.share, from: int(b.at), rows: int(min(b.batch.NumRows()-b.at, int64(size/bytesForRow+1)))}
+	p := &part{batch: b.batch, zone: b.zone, share: b.share, from: int(b.at), rows: int(min(b.batch.NumRows()-b.at, int64(size/bytesForRow+1), mostRows))}
 	b.at += int64(p.rows)
 	return p, nil
 }

@@ -118,10 +118,11 @@ func (p *part) FileBytes() int64 {
 	return int64(float64(p.bytes.Size()) * float64(p.rows) / float64(p.file.rows))
 }
 
-// Next cuts each row group into equal parts. Longer ones share fewer pages, which each core has to decode for itself;
-// the bound on their bytes is for the memory that their rows take on the way.
+// Next cuts each row group into equal parts. Short ones stay in the cache, but each core has to decode for itself the pages
+// that they share. So a group of the size that DuckDB writes, which has one page for a column, is left whole. The bound
+// on a part's bytes is for the memory that its rows take on the way.
 func (p *pass) Next(_ format.Part, size int) (format.Part, error) {
-	const bytesForRow, mostBytes = 4, 64
+	const bytesForRow, usualRows, wholeRows, mostBytes = 2, 48 << 10, 128 << 10, 12 << 20
 	for p.group < len(p.groups) && p.row == p.groups[p.group].NumRows {
 		p.group, p.row = p.group+1, 0
 	}
@@ -129,7 +130,11 @@ func (p *pass) Next(_ format.Part, size int) (format.Part, error) {
 		return nil, io.EOF
 	}
 	g := &p.groups[p.group]
-	most := max(1, min(int64(size/bytesForRow), int64(size)*mostBytes/max(1, g.TotalByteSize/g.NumRows)))
+	most := int64(wholeRows)
+	if g.NumRows > most {
+		most = usualRows
+	}
+	most = max(1, min(most, int64(size/bytesForRow), mostBytes/max(1, g.TotalByteSize/g.NumRows)))
 	left := g.NumRows - p.row
 	next := &part{pass: *p, rows: int(left / ((left-1)/most + 1))}
 	p.row += int64(next.rows)
