@@ -55,6 +55,7 @@ func runCommand(streams Streams) *cobra.Command {
 	flags.SortFlags = false
 	flags.Func("emit", "print every change, or the result at the end: `changes|final`", checked(&config.Emit, engine.CheckEmit))
 	flags.Func("format", "how to print: `table|csv|jsonl|parquet|arrow|arrows|null` (default table on a terminal, else csv)", checked(&config.Format, engine.CheckFormat))
+	flags.BoolVar(&config.Source.Follow, "follow", false, "keep reading files as they grow, rotate or appear")
 	for _, option := range source.AllOptions {
 		if option.Flag != "" {
 			flags.Func(option.Flag, option.Help, func(text string) error {

@@ -144,6 +144,11 @@ func (s *session) protectInputs(p *program) error {
 		if path != "" && slices.ContainsFunc(taken, same) {
 			return fmt.Errorf("%s is already an input or an output of this run; write to another file", path)
 		}
+		for _, opened := range s.sources {
+			if path != "" && opened.WouldFollow(path) {
+				return fmt.Errorf("%s would be read as a part of %s; write to another file", path, opened.Name)
+			}
+		}
 		taken = append(taken, path)
 	}
 	return nil

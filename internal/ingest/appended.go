@@ -27,7 +27,7 @@ func (in *input) appendedJobs() func() *job {
 			j.ended, j.err = true, nil
 			return j
 		}
-		j.Data, j.Start = lineEnds()[:j.appended.Len()], at
+		j.File, j.Data, j.Start = in.source.Files[0], lineEnds()[:j.appended.Len()], at
 		at.Offset += int64(len(j.Data))
 		at.Lines, j.End = at.Offset, source.Position{Offset: at.Offset, Lines: at.Offset}
 		return j
@@ -37,7 +37,7 @@ func (in *input) appendedJobs() func() *job {
 // decoderOf returns what turns a job into columns.
 func (d *decoder) decoderOf(j *job) (format.Decoder, error) {
 	if j.appended == nil {
-		return d.decoders.ForChunk(d.source.Files[j.Start.File], &j.Chunk)
+		return d.decoders.ForChunk(j.File, &j.Chunk)
 	}
 	return viewer{j.appended, d.input}, nil
 }

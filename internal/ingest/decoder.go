@@ -194,7 +194,7 @@ func (d *decoder) fill(extra Extra) *column.Vector {
 	for i, start := range d.decoded.Starts {
 		switch extra {
 		case FileName:
-			v.Texts[i] = d.source.Files[j.Start.File].Name
+			v.Texts[i] = j.File.Name
 		case LineNumber:
 			v.Words[i] = d.lineAt(int64(start))
 		default:

@@ -58,6 +58,9 @@ func Start(s *dataflow.Scheduler, queries []Query, o Options) (*Ingest, error) {
 		if in.needs > NoTime {
 			in.Mark.Lateness = in.timing.Lateness
 		}
+		if in.needs == Order && in.timing.Clock == source.ByColumn && in.source.Partitioned() {
+			in.partitions = newPartitions()
+		}
 	}
 	for _, q := range queries {
 		c := &clock{taps: q, heartbeat: operator.Unstarted}
@@ -144,11 +147,16 @@ func (g *Ingest) accept(in *input, j *job) (failure error) {
 	if j.err != nil {
 		return j.err
 	}
+	if in.partitions != nil && j.Behind != nil {
+		in.partitions.behind = j.Behind
+	}
 	if in.Ended = j.ended; len(j.Data) == 0 && j.Fault == nil {
 		g.idle(in, j.arrival)
 		return nil
 	}
-	if j.Start.File != in.At.File {
+	if in.partitions != nil {
+		in.Mark.Newest = in.partitions.newestOf(j.Start.File)
+	} else if j.Start.File != in.At.File {
 		in.Mark.Newest = column.Dawn // each file has a lateness of its own
 	}
 	before := in.Mark
@@ -244,6 +252,9 @@ func (in *input) promise(j *job) {
 	case in.needs < Order || w.Latest == column.Dawn:
 	case in.timing.Clock != source.ByColumn:
 		w.Promised = max(w.Promised, w.Latest+1)
+	case in.partitions != nil:
+		in.partitions.note(j, w.Newest)
+		in.promiseReached(j.arrival)
 	case w.Lateness == source.Unbounded:
 		w.Promised = max(w.Promised, min(w.Latest, in.source.LeastAfter(in.At)))
 	case len(in.source.Files) > 1:
@@ -258,6 +269,11 @@ func (in *input) promise(j *job) {
 func (g *Ingest) idle(in *input, now column.Time) {
 	if in.Ended || in.needs < Order || in.source.Idle == "never" {
 		return
+	}
+	if in.partitions != nil {
+		if in.promiseReached(now); len(in.partitions.behind) > 0 {
+			return
+		}
 	}
 	othersCurrent := slices.ContainsFunc(g.inputs, func(other *input) bool { return other.Mark.Current })
 	if w := &in.Mark; w.Current || w.Latest == column.Dawn && othersCurrent {

@@ -35,6 +35,7 @@ type input struct {
 	dealt, collected  int
 	arrived           column.Time // the last job's
 	judge             *decoder
+	partitions        *partitions // nil unless the source has them, and their order matters
 	progress
 }
 

@@ -102,7 +102,7 @@ func (d *decoder) noteUncut() {
 	j := d.job
 	d.note(0, j.Fault.Error(), "")
 	r := &j.rejects[0]
-	r.File, r.Line, r.Row = d.source.Files[j.Start.File].Name, j.Start.Lines+1, j.Data
+	r.File, r.Line, r.Row = j.File.Name, j.Start.Lines+1, j.Data
 	r.Last = errors.Is(j.Fault, source.ErrDamaged)
 }
 
@@ -173,7 +173,7 @@ func (d *decoder) completeRejects(decoder format.Decoder) {
 	d.line, d.counted = j.Start.Lines+1, 0
 	for i := range j.rejects {
 		r := &j.rejects[i]
-		r.File, r.Line = d.source.Files[j.Start.File].Name, d.lineAt(int64(r.start))
+		r.File, r.Line = j.File.Name, d.lineAt(int64(r.start))
 		r.Row = j.RowAt(r.start, decoder, d.decoded)
 	}
 }

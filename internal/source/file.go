@@ -33,6 +33,8 @@ type File struct {
 	head  []byte
 	owned io.Closer // the pipe, if it was opened by name
 
+	reached atomic.Int64 // the newest time so far, if it is a partition
+
 	carriageReturns bool // end its lines
 
 	// marks has the least time in each chunk and all that follow it in the source, and latest the file's greatest.

@@ -67,9 +67,11 @@ func openPipe(ctx context.Context, name string) (*os.File, error) {
 	return os.Open(name)
 }
 
+func isGlob(path string) bool { return strings.ContainsAny(path, "*?[{") }
+
 // expand returns the names that match a glob, sorted, or else the path itself.
 func expand(path string) ([]string, error) {
-	if _, err := os.Stat(path); err == nil || !strings.ContainsAny(path, "*?[{") {
+	if _, err := os.Stat(path); err == nil || !isGlob(path) {
 		return []string{path}, nil
 	}
 	// To pass over a folder that cannot be read would lose its rows silently.

@@ -26,6 +26,7 @@ type Options struct {
 	OnError      string
 	OnLate       string
 	Idle         string
+	Follow       bool
 	// Types overrides inference for some columns, by dotted name in lower case.
 	Types  map[string]column.Type
 	Layout format.Options
@@ -65,6 +66,10 @@ var AllOptions = []Option{
 	{"format", "input-format", "the input's `format`, if its name and first lines do not tell", func(o *Options, text string) error {
 		return choose(&o.Format, text, format.InputNames()...)
 	}},
+	{Name: "follow", set: func(o *Options, text string) (err error) {
+		o.Follow, err = parseBool(text)
+		return err
+	}},
 	{"time", "time", "the `column` that holds each row's time, or 'arrival'", func(o *Options, text string) error {
 		o.Time = text
 		return nil
@@ -86,11 +91,9 @@ var AllOptions = []Option{
 	}},
 	{"delimiter", "delimiter", "the `character` between CSV fields, or 'tab'", setDelimiter},
 	{"header", "header", "whether a CSV input has a header row: `true|false`", func(o *Options, text string) error {
-		header, ok := value.ParseBool(text)
-		if o.Layout.Header = &header; !ok {
-			return errors.New("it is true or false")
-		}
-		return nil
+		header, err := parseBool(text)
+		o.Layout.Header = &header
+		return err
 	}},
 	{"pattern", "pattern", "a regular `expression` whose named groups are the columns of each line", func(o *Options, text string) error {
 		o.Layout.Pattern = text
@@ -138,6 +141,13 @@ func choose(dst *string, text string, choices ...string) error {
 		return errors.New("the choices are " + strings.Join(choices, ", "))
 	}
 	return nil
+}
+
+func parseBool(text string) (bool, error) {
+	if b, ok := value.ParseBool(text); ok {
+		return b, nil
+	}
+	return false, errors.New("it is true or false")
 }
 
 func setZone(o *Options, text string) (err error) {

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/weir-dsms/weir/internal/format"
+	"github.com/weir-dsms/weir/internal/tail"
 )
 
 // A Position is a place between two rows of a source.
@@ -20,6 +21,7 @@ type Position struct {
 
 // A Chunk is whole rows of one file.
 type Chunk struct {
+	File       *File
 	Data       []byte
 	Start, End Position
 	// Fault, if not nil, says why what lies between those could not be cut into rows. Data is then its beginning.
@@ -29,18 +31,23 @@ type Chunk struct {
 	Part format.Part
 	Skip int
 
+	// Behind, unless it is nil, lists the partitions that are known to have more, by the File of their positions.
+	// A chunk may come only to say that.
+	Behind []int64
+
 	ahead Forecast // what has been read into Data's buffer
 }
 
 // A Reader cuts a source into chunks, file after file.
 type Reader struct {
-	files []*File
-	size  int
-	at    Position
-	input io.Reader // nil between files
-	done  func()
-	end   error  // why input has no more: io.EOF, or damage that has yet to be reported
-	rest  []byte // read from it, but not yet given
+	follower *follower // in place of the rest, for files that are followed
+	files    []*File
+	size     int
+	at       Position
+	input    io.Reader // nil between files
+	done     func()
+	end      error  // why input has no more: io.EOF, or damage that has yet to be reported
+	rest     []byte // read from it, but not yet given
 
 	parts  format.Container // in place of input, for a binary format
 	passed int64            // the rows that it has given
@@ -48,17 +55,20 @@ type Reader struct {
 
 // NewReader returns a reader of chunks of about the given size. A live source can have only one, from its start.
 func (s *Source) NewReader(from Position, size int) *Reader {
-	return &Reader{files: s.Files, size: size, at: from}
+	return &Reader{follower: s.follower, files: s.Files, size: size, at: from}
 }
 
 // Next fills c, whose Data it reuses, or returns io.EOF. On a live input it returns as soon as it has a row.
 func (r *Reader) Next(c *Chunk) error {
+	if r.follower != nil {
+		return r.follower.next(c, r.size)
+	}
 	for r.at.File < int64(len(r.files)) {
 		f := r.files[r.at.File]
 		if err := r.fill(f, c); err != nil {
 			return fmt.Errorf("%s, line %d: %w", f.Name, r.at.Lines+1, err)
 		}
-		if c.End = r.at; len(c.Data) > 0 || c.Fault != nil {
+		if c.File, c.End = f, r.at; len(c.Data) > 0 || c.Fault != nil {
 			return nil
 		}
 		r.Close()
@@ -96,7 +106,7 @@ func (r *Reader) fill(f *File, c *Chunk) error {
 	switch c.Start, c.Fault = r.at, nil; {
 	case errors.Is(r.end, io.EOF):
 		cut = len(data)
-	case cut > 0: // the rows before a fault come first
+	case cut > 0 || errors.Is(r.end, tail.ErrCaughtUp): // the rows before a fault come first
 	case errors.Is(r.end, ErrDamaged):
 		cut, c.Fault, r.end = len(data), r.end, io.EOF
 	case r.end != nil:

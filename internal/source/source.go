@@ -44,6 +44,8 @@ type Source struct {
 	named map[string]*format.Shape // the fields of shape, since to search them for each of 10,000 takes seconds
 	owned io.Closer                // the named pipe, if it is one
 	fixed map[string]bool          // columns whose type the format dictates
+	// follower, if not nil, has the files. Files are then only those that it had at first.
+	follower *follower
 	// sample is the first rows of the first file that has any.
 	sample     []byte
 	sampleFrom *File
@@ -65,28 +67,44 @@ func OpenContext(ctx context.Context, d Declaration, stdin io.Reader) (*Source, 
 	if d.Feed != nil {
 		return openFeed(d), nil
 	}
-	files, err := findFiles(ctx, d.Path, stdin)
-	if err != nil {
-		return nil, err
-	}
 	s := &Source{
-		Declaration: d, Live: files[0].live != nil, owned: files[0].owned, shape: &format.Shape{}, allSettled: true,
+		Declaration: d, shape: &format.Shape{}, allSettled: true,
 		fixed: map[string]bool{}, settled: map[string]bool{}, guesses: map[string]int{},
 	}
 	for _, c := range d.Columns {
 		s.Layout.Declared = append(s.Layout.Declared, c.Name)
 	}
-	defer context.AfterFunc(ctx, s.Close)()
-	for _, f := range files {
-		if err := s.add(f); err != nil || ctx.Err() != nil {
-			s.Close()
-			return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%s: %w", f.Name, err))
-		}
+	var err error
+	if follows(d) {
+		err = s.follow(ctx)
+	} else {
+		err = s.addFiles(ctx, stdin)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
 	}
 	// An input with nothing in it, such as the output of a grep that found nothing, lacks no column.
 	s.Extensible = s.Extensible || len(s.shape.Fields) == 0
 	s.index()
 	return s, nil
+}
+
+func (s *Source) addFiles(ctx context.Context, stdin io.Reader) error {
+	files, err := findFiles(ctx, s.Path, stdin)
+	if err != nil {
+		return err
+	}
+	s.Live, s.owned = files[0].live != nil, files[0].owned
+	defer context.AfterFunc(ctx, s.Close)()
+	for _, f := range files {
+		rows, whole, err := f.examine(s.Options, len(s.Columns) == 0)
+		if err != nil || ctx.Err() != nil {
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("%s: %w", f.Name, err))
+		}
+		s.learn(f, rows, whole)
+	}
+	return nil
 }
 
 func openFeed(d Declaration) *Source {
@@ -98,7 +116,7 @@ func openFeed(d Declaration) *Source {
 	return s
 }
 
-// Close lets go of a feed or a named pipe, and ends a read that waits on it. Standard input is left to its owner, and regular
+// Close lets go of a feed, followed files or a named pipe, and ends a read that waits on it. Standard input is left to its owner, and regular
 // files are only open while a Reader has them. It may be called at any time, and more than once.
 func (s *Source) Close() {
 	if s.owned != nil {
@@ -139,11 +157,8 @@ func (s *Source) find(path []string) *format.Shape {
 	return s.shape.Find(path)
 }
 
-func (s *Source) add(f *File) error {
-	rows, whole, err := f.examine(s.Options, len(s.Columns) == 0)
-	if err != nil {
-		return err
-	}
+// learn takes in a file whose dialect is known, with its first rows. Whole says that they are all it has.
+func (s *Source) learn(f *File, rows []byte, whole bool) {
 	columns, extensible := f.Dialect.Columns()
 	named := &format.Shape{}
 	for _, c := range columns {
@@ -153,13 +168,12 @@ func (s *Source) add(f *File) error {
 	s.shape.Merge(named)
 	s.Extensible, s.allSettled = s.Extensible || extensible, s.allSettled && whole
 	if whole && len(bytes.TrimSpace(rows)) == 0 {
-		return nil
+		return
 	}
 	if f.Dialect.Infer(rows, s.shape); s.sampleFrom == nil {
 		s.sample, s.sampleFrom = rows, f
 	}
 	s.Files = append(s.Files, f)
-	return nil
 }
 
 func key(path []string) string { return strings.Join(path, "\x00") }
