@@ -1,6 +1,7 @@
 package column_test
 
 import (
+	"encoding/binary"
 	"math/big"
 	"slices"
 	"testing"
@@ -70,4 +71,15 @@ func TestInt128AgreesWithBigInt(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPackShortGivesTheBytesAndTheLength(t *testing.T) {
+	const text = "\xffabcdefghijklmn\xfe"
+	for n := range column.ShortText + 1 {
+		want := [16]byte{15: byte(n)}
+		copy(want[:], text[:n])
+		if low, high := column.PackShort(text[:n]); low != binary.LittleEndian.Uint64(want[:]) || high != binary.LittleEndian.Uint64(want[8:]) {
+			t.Errorf("%q gave %#x, %#x", text[:n], low, high)
+		}
+	}
 }

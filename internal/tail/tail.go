@@ -112,7 +112,9 @@ func (w *Watcher) due() (files []*other) {
 			files = append(files, o)
 		}
 	}
-	slices.SortFunc(files, func(a, b *other) int { return cmp.Or(cmp.Compare(b.info.Size(), a.info.Size()), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(files, func(a, b *other) int {
+		return cmp.Or(cmp.Compare(b.info.Size(), a.info.Size()), cmp.Compare(a.name, b.name))
+	})
 	return files
 }
 
@@ -136,7 +138,9 @@ func (w *Watcher) Examine() error {
 
 // number puts the logs from the given one on in the order they were written.
 func (w *Watcher) number(from int) {
-	slices.SortFunc(w.logs[from:], func(a, b *Log) int { return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(w.logs[from:], func(a, b *Log) int {
+		return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(a.Name, b.Name))
+	})
 	for _, l := range w.logs[from:] {
 		l.Number, w.found = w.found, w.found+1
 	}
