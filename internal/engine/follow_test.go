@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/weir-dsms/weir/internal/column/columntest"
-	_ "github.com/weir-dsms/weir/internal/format/parquet"
 )
 
 func appendTo(t *testing.T, name, text string) {
@@ -93,13 +92,14 @@ func TestFollowedFilesAreMergedByTime(t *testing.T) {
 func TestAFollowedFileThatMakesNoSenseIsReported(t *testing.T) {
 	following(t, "SELECT v FROM 'in*'", []string{"in1", "{\"v\": 1}\n"}, func(r *liveRun) {
 		r.later(1).prints("1")
-		appendTo(t, "in2.parquet", "PAR1 and so on\n")
+		appendTo(t, "in2", "\xfd7zXZ and so on")
+		must(t, os.Chtimes("in2", time.Now(), time.Now()))
 		whole := packed(t, "{\"v\": 2}\n{\"v\": 3}\n")
 		appendTo(t, "in3", whole[:len(whole)-4])
 		r.later(1).prints("2", "3")
 		r.later(400)
 		close(r.finish)
-		if err, notices := <-r.ended, r.take(&r.notices); err == nil || !strings.Contains(notices, "only text can be followed") ||
+		if err, notices := <-r.ended, r.take(&r.notices); err == nil || !strings.Contains(notices, "packed with xz") ||
 			!strings.Contains(readFile(t, r.rejects), "cut off") {
 			t.Errorf("ended with %v after\n%s", err, notices)
 		}

@@ -83,17 +83,18 @@ func (s *Source) follow(ctx context.Context) error {
 	}
 }
 
-// unpack leaves a cut-off or damaged start for the first read to report.
-func unpack(r io.Reader) (_ io.Reader, packed bool, err error) {
+// unpack leaves any fault for the first read to report.
+func unpack(r io.Reader) (_ io.Reader, packed bool) {
 	buffered := peeker(r)
 	c := compressionOf(buffered)
 	if c == nil {
-		return buffered, false, nil
+		return buffered, false
 	}
-	if r, err = c.unpack(buffered); errors.Is(err, ErrDamaged) {
-		return &unpacker{err: err}, true, nil
+	r, err := c.unpack(buffered)
+	if err != nil {
+		r = &unpacker{err: damage{err}}
 	}
-	return r, true, err
+	return r, true
 }
 
 func (f *follower) poll() error {

@@ -41,7 +41,7 @@ type Watcher struct {
 	// List returns the names to follow now.
 	List func() ([]string, error)
 	// Unpack returns the content of a file, and whether that is other than its bytes.
-	Unpack func(io.Reader) (content io.Reader, packed bool, err error)
+	Unpack func(io.Reader) (content io.Reader, packed bool)
 
 	logs    []*Log
 	found   int64
@@ -170,15 +170,8 @@ func (w *Watcher) examine(o *other) error {
 
 // logOf returns the log that a file continues or starts, if any, and the rest of its content if it is packed.
 func (w *Watcher) logOf(o *other, file *os.File) (_ *Log, unpacked io.Reader, err error) {
-	var packed bool
-	content := func() (r io.Reader) {
-		r, packed, err = w.Unpack(io.NewSectionReader(file, 0, math.MaxInt64))
-		return r
-	}
-	first := content()
-	if err != nil {
-		return nil, nil, &fs.PathError{Op: "read", Path: o.name, Err: err}
-	}
+	content := func() (io.Reader, bool) { return w.Unpack(io.NewSectionReader(file, 0, math.MaxInt64)) }
+	first, packed := content()
 	head, fault := headOf(first) // a fault comes again when the log is read
 	switch ended := errors.Is(fault, io.EOF); {
 	case len(head) > 0 || fault == nil || ended && packed:
@@ -202,7 +195,8 @@ func (w *Watcher) logOf(o *other, file *os.File) (_ *Log, unpacked io.Reader, er
 		}
 		likeness, rest := beyond, io.Reader(nil)
 		if !l.growing() {
-			likeness, rest = l.compare(content())
+			whole, _ := content()
+			likeness, rest = l.compare(whole)
 		}
 		// The original may have grown, and been copied, since the last poll.
 		if err := l.poll(true); err != nil {
@@ -224,7 +218,8 @@ func (w *Watcher) logOf(o *other, file *os.File) (_ *Log, unpacked io.Reader, er
 	}
 	l := &Log{Name: o.name, past: past{head: head, hash: xxh3.New()}}
 	w.logs = append(w.logs, l)
-	return l, ifPacked(content()), nil
+	whole, _ := content()
+	return l, ifPacked(whole), nil
 }
 
 // Close lets go of every file.
