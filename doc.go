@@ -33,6 +33,6 @@
 //
 // # Inputs
 //
-// Queries can also read files and named pipes of CSV, JSON Lines and access logs. The package links nothing that
-// opens a network connection.
+// Queries can also read files and named pipes in any of the text formats. Each binary format is linked only if its
+// package under format/ is imported. This package links nothing that opens a network connection.
 package weir

@@ -16,6 +16,9 @@ import (
 	_ "github.com/weir-dsms/weir/internal/format/access"
 	_ "github.com/weir-dsms/weir/internal/format/csv"
 	_ "github.com/weir-dsms/weir/internal/format/jsonl"
+	_ "github.com/weir-dsms/weir/internal/format/lines"
+	_ "github.com/weir-dsms/weir/internal/format/logfmt"
+	_ "github.com/weir-dsms/weir/internal/format/syslog"
 )
 
 // ErrClosed is the error, perhaps wrapped, of a call on an engine or a stream that has been closed.

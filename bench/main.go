@@ -1,6 +1,6 @@
 // Command bench measures the weir binary against its performance targets, and fails if it misses one.
 //
-//	go run ./bench core|sql|nexmark [flags]
+//	go run ./bench core|sql|inputs|library|nexmark [flags]
 //
 // It runs on Linux, with taskset and two cores. See README.md in this folder for the method.
 package main
@@ -74,7 +74,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 // configure reads the command line, and returns the trials that it asks for.
 func (b *bench) configure(args []string) ([]trial, error) {
 	if len(args) == 0 || suites[args[0]].trials == nil {
-		return nil, errors.New("usage: go run ./bench core|sql|nexmark [flags]; -h after the name lists the flags")
+		return nil, errors.New("usage: go run ./bench core|sql|inputs|library|nexmark [flags]; -h after the name lists the flags")
 	}
 	chosen := suites[args[0]]
 	cache, err := os.UserCacheDir()

@@ -13,12 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	// Each format registers itself.
-	_ "github.com/weir-dsms/weir/internal/format/access"
-	_ "github.com/weir-dsms/weir/internal/format/csv"
-	_ "github.com/weir-dsms/weir/internal/format/jsonl"
-	_ "github.com/weir-dsms/weir/internal/format/table"
 )
 
 // The exit statuses.

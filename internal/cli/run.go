@@ -35,12 +35,18 @@ func runCommand(streams Streams) *cobra.Command {
   # A live table of the last 30 seconds
   tail -F app.jsonl | weir run "SELECT route, quantile(ms, 0.99) FROM stdin [RANGE 30 SECONDS] GROUP BY route"
 
+  # The same from a log that grows and is rotated
+  weir run --follow "SELECT route, quantile(ms, 0.99) FROM 'app.jsonl' [RANGE 30 SECONDS] GROUP BY route"
+
   # A script's changes, for another program
   weir run --emit changes --format jsonl alerts.sql > alerts.jsonl`,
 		ValidArgsFunction: cobra.FixedCompletions([]string{"sql"}, cobra.ShellCompDirectiveFilterFileExt),
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("run takes one script, but was given %d: a .sql file, or SQL in quotes", len(args))
+			}
+			if written, _ := format.OutputNamed(config.Format); written.Binary && isTerminal(streams.Out) {
+				return fmt.Errorf("%s is not text; send it to a file or a pipe, as in > out.%[1]s", config.Format)
 			}
 			return checkFlags(config, command.Flags().Changed("workers"))
 		},

@@ -151,6 +151,12 @@ func TestDataIsNeverObeyed(t *testing.T) {
 	}
 }
 
+func TestBinaryIsNotPrinted(t *testing.T) {
+	term := newTerminal(t)
+	term.enter(`clear; weir run --format parquet "SELECT 1"`)
+	term.shows(`\Aweir: parquet is not text`)
+}
+
 func TestClosedPipeEndsTheRunQuietly(t *testing.T) {
 	term := newTerminal(t)
 	term.write("n.csv", "n\n"+strings.Repeat("12345\n", 300_000))

@@ -130,7 +130,7 @@ func grows(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return n.Timing != nil
-	case *plan.Changes, *plan.Report:
+	case *plan.Changes, *plan.Report, *plan.Alert:
 		return true
 	case *plan.Range:
 		return false

@@ -87,6 +87,7 @@ func (s *session) flow(ctx context.Context, p *program, rejects *sink.Rejects, l
 	g.Connect(scheduler)
 	reading, err := ingest.Start(scheduler, p.queries, o)
 	if err == nil {
+		defer reading.Close()
 		err = g.Start(scheduler, o.Resume)
 	}
 	if err != nil {

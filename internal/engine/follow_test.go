@@ -106,6 +106,25 @@ func TestAFollowedFileThatMakesNoSenseIsReported(t *testing.T) {
 	})
 }
 
+func TestFollowingOddFiles(t *testing.T) {
+	utf16 := func(ascii string) string { return strings.Join(strings.Split(ascii, ""), "\x00") + "\x00" }
+	files := []string{"a0.csv.gz", packed(t, ""), "a1.csv.gz", packed(t, "ts,v\n"), "a2.csv", "ts,v\n1767225600,a\n"}
+	following(t, "CREATE STREAM s WITH (path = 'a*', lateness = '1s'); SELECT v FROM s WHERE _time > TIMESTAMP '2025-01-01'", files, func(r *liveRun) {
+		r.later(1).prints("a")
+		appendTo(t, "a3.csv", "\xff\xfe"+utf16("ts,v\n1767225601,b\n1767225602,c"))
+		r.later(1).prints("b")
+		appendTo(t, "a3.csv", utf16("d\n"))
+		r.later(1).prints("cd")
+		appendTo(t, "a4.csv", "other,names\n1,2\n")
+		appendTo(t, "a2.csv", "1767225603,e\n")
+		r.later(400).prints("e")
+		close(r.finish)
+		if err, kept := <-r.ended, readFile(t, r.rejects); err == nil || strings.Count(kept, "\n") != 1 || !strings.Contains(kept, "no column") {
+			t.Errorf("ended with %v, and kept\n%s", err, kept)
+		}
+	})
+}
+
 func TestASinkCannotWriteWhatWouldBeFollowed(t *testing.T) {
 	const script = "CREATE STREAM s (v BIGINT) WITH (path = '*.csv'); CREATE SINK out FROM s WITH (path = 'out.csv')"
 	following(t, script, nil, func(r *liveRun) {

@@ -153,6 +153,8 @@ type Shape struct {
 type Output struct {
 	Name       string
 	Extensions []string
+	// Binary says that it is not text, and so not for a terminal.
+	Binary bool
 	// NewEncoder returns an encoder for rows with the given columns.
 	NewEncoder func(columns []column.Field) Encoder
 }

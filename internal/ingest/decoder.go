@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -97,7 +98,11 @@ func (d *decoder) decode(j *job, judge *watermark) error {
 		return nil
 	}
 	decoder, err := d.decoderOf(j)
-	if err != nil {
+	if err != nil && d.source.Partitioned() { // the other files can go on
+		j.Fault = errors.Unwrap(err)
+		d.noteUncut()
+		return nil
+	} else if err != nil {
 		return err
 	}
 	for at := 0; at < len(j.Data); {

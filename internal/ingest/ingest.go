@@ -89,6 +89,15 @@ func Start(s *dataflow.Scheduler, queries []Query, o Options) (*Ingest, error) {
 	return g, nil
 }
 
+// Close lets go of the regular files, once the scheduler has stopped.
+func (g *Ingest) Close() {
+	for _, in := range g.inputs {
+		if in.shared != nil {
+			in.shared.Close()
+		}
+	}
+}
+
 func (g *Ingest) run(t *dataflow.Task) error {
 	var snapshot *dataflow.Snapshot
 	for g.Failure == nil && snapshot == nil && g.chooseReady() {

@@ -32,6 +32,7 @@ type input struct {
 	buffers  column.Lender
 	// Jobs go to the decoders in turn, and are collected in the same turns, so they keep their order.
 	toDecode, decoded []*dataflow.Queue[*job]
+	shared            *source.Reader // the decoders take turns at it; nil for a live input
 	dealt, collected  int
 	arrived           column.Time // the last job's
 	judge             *decoder
@@ -132,6 +133,7 @@ func (in *input) start(s *dataflow.Scheduler, o Options) {
 	if in.source.Live {
 		s.Serve(func(t *dataflow.Task) error { return in.follow(t, s, reader, o.Finish) })
 	} else {
+		in.shared = reader
 		s.Serve(func(t *dataflow.Task) error { return in.deal(t, nil) })
 	}
 	for i := range o.Workers {
@@ -171,9 +173,6 @@ func (in *input) deal(t *dataflow.Task, j *job) error {
 
 // decode serves one decoder's queue until the scheduler stops it.
 func (in *input) decode(t *dataflow.Task, turn int, reader *source.Reader) error {
-	if !in.source.Live {
-		defer reader.Close()
-	}
 	d := newDecoder(in)
 	var forecast source.Forecast
 	for {

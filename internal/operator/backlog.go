@@ -32,6 +32,8 @@ type backlogState struct {
 	Unasked int64
 	// Credit is how many more rows may be scanned. Rows are queued while it is positive.
 	Credit int64
+	// Queued is the rows in the queue, and Audited how many there were at the last audit.
+	Queued, Audited int64
 	// Now is how far time has come. A row whose deadline is earlier is as good as gone.
 	Now column.Time
 }
@@ -58,7 +60,7 @@ func (b *backlog) PushBoth(left, right *column.Batch) error {
 	}
 	if b.enqueue(right); left.Len() == 0 {
 		b.expire(right.Time[0])
-		return nil
+		return b.audit()
 	}
 	if err := b.answer(left); err != nil || b.Credit > 0 {
 		return err
@@ -72,6 +74,7 @@ func (b *backlog) enqueue(right *column.Batch) {
 		b.queued.Diff = b.ones
 	}
 	b.queue.Append(&b.queued)
+	b.Queued += int64(right.Len())
 	// Credit is capped so that a long quiet time does not pay for an endless run of scans.
 	b.Credit = min(b.Credit+scansPerIndexing*int64(right.Len()), scansPerIndexing*int64(b.heap.InUse()/16))
 }
@@ -122,7 +125,7 @@ func (b *backlog) drain() error {
 		}
 		b.queue.Drop(frame.Len())
 	}
-	b.Credit = 0
+	b.Credit, b.Queued, b.Audited = 0, 0, 0
 	return nil
 }
 
@@ -135,8 +138,26 @@ func (b *backlog) expire(now column.Time) {
 				return
 			}
 		}
+		b.Queued -= int64(frame.Len())
 		b.queue.Drop(frame.Len())
 	}
+}
+
+// audit drains the queue if most of it has expired behind rows that have not. It looks each time the queue has doubled.
+func (b *backlog) audit() error {
+	if b.Audited = min(b.Audited, b.Queued); b.Queued <= 2*max(b.Audited, int64(b.limit)) {
+		return nil
+	}
+	var live int64
+	for frame := range b.queue.Frames {
+		for row := range frame.Len() {
+			live += int64(column.Bit(b.Sides[1].deadline(frame.Cols, row) >= b.Now))
+		}
+	}
+	if b.Audited = b.Queued; 2*live < b.Queued {
+		return b.drain()
+	}
+	return nil
 }
 
 func (b *backlog) Advance(h Heartbeat) error {

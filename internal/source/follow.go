@@ -67,8 +67,8 @@ func (s *Source) follow(ctx context.Context) error {
 		}
 		for _, p := range f.partitions() {
 			for p.Dialect == nil && p.behind() {
-				if rows, err := p.identify(f.options); err == nil {
-					s.learn(p.File, rows, false)
+				if rows, whole, err := p.identify(f.options); err == nil {
+					s.learn(p.File, rows, whole)
 				} else if !errors.Is(err, tail.ErrCaughtUp) {
 					return fmt.Errorf("%s: %w", p.Name, err)
 				}
@@ -131,22 +131,22 @@ func (f *follower) partitions() (all []*partition) {
 	return all
 }
 
-// identify works out the dialect, and returns the first rows; or tail.ErrCaughtUp if there are none yet.
-func (p *partition) identify(o Options) (rows []byte, err error) {
+// identify works out the dialect, and returns the first rows and whether they are all; or tail.ErrCaughtUp if there are none yet.
+func (p *partition) identify(o Options) (rows []byte, whole bool, err error) {
 	if info, err := os.Stat(p.Name); err == nil {
 		o.Layout.Written = info.ModTime()
 	}
 	again := func() io.Reader { return io.MultiReader(bytes.NewReader(p.seen.Bytes()), io.TeeReader(p.log, &p.seen)) }
 	if input, binary := containerFormat(p.Name, peeker(again()), o); binary {
-		return nil, fmt.Errorf("it is %s, and only text can be followed; leave out --follow, or pipe it in", input.Name)
+		return nil, false, fmt.Errorf("it is %s, and only text can be followed; leave out --follow, or pipe it in", input.Name)
 	}
-	if rows, _, err = p.sample(again(), o, true); err != nil {
+	if rows, whole, err = p.sample(again(), o, true); err != nil {
 		p.Dialect = nil
-		return nil, err
+		return nil, false, err
 	}
-	p.head, p.seen, p.buffered = p.seen.Bytes(), bytes.Buffer{}, true
+	p.head, p.seen, p.buffered = append([]byte{}, p.seen.Bytes()...), bytes.Buffer{}, true
 	p.reader.at.File = p.log.Number
-	return rows, nil
+	return rows, whole, nil
 }
 
 // next waits for rows, or for a change in which partitions are behind.
@@ -207,7 +207,7 @@ func (p *partition) read(c *Chunk, o Options, size int) error {
 		return nil
 	}
 	if p.Dialect == nil {
-		if _, err := p.identify(o); err != nil && !errors.Is(err, tail.ErrCaughtUp) {
+		if _, _, err := p.identify(o); err != nil && !errors.Is(err, tail.ErrCaughtUp) {
 			c.Start, c.End = Position{File: p.log.Number}, Position{File: p.log.Number}
 			c.Fault, p.refused = damage{err}, true
 		}

@@ -292,12 +292,13 @@ type Decoders struct {
 }
 
 // For returns the decoder for f.
-func (d *Decoders) For(f *File) (_ format.Decoder, err error) {
+func (d *Decoders) For(f *File) (format.Decoder, error) {
 	if f != d.file {
-		if d.decoder, err = f.Dialect.NewDecoder(d.Request); err != nil {
+		decoder, err := f.Dialect.NewDecoder(d.Request)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
-		d.file = f
+		d.file, d.decoder = f, decoder
 	}
 	return d.decoder, nil
 }

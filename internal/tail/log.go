@@ -83,9 +83,8 @@ func (l *Log) intact() bool {
 func (l *Log) readPacked(p []byte) int {
 	n, err := l.unpacked.Read(p)
 	if err != nil {
-		// A file that seems cut off may be still being written.
 		l.lose(err)
-		l.unread = errors.Is(err, io.EOF) || abandoned(l.info)
+		l.unread = abandoned(l.info) // or else it may be still being written
 	}
 	return n
 }

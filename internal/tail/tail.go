@@ -193,8 +193,11 @@ func (w *Watcher) logOf(o *other, file *os.File) (_ *Log, unpacked io.Reader, er
 		if !l.beginsLike(head) {
 			continue
 		}
-		likeness, rest := beyond, io.Reader(nil)
-		if !l.growing() {
+		if len(head) < l.lines {
+			return nil, nil, nil
+		}
+		likeness, rest, growing := beyond, io.Reader(nil), l.growing()
+		if !growing {
 			whole, _ := content()
 			likeness, rest = l.compare(whole)
 		}
@@ -206,7 +209,7 @@ func (w *Watcher) logOf(o *other, file *os.File) (_ *Log, unpacked io.Reader, er
 		case likeness == unlike:
 		case likeness == within:
 			return nil, nil, nil
-		case l.growing():
+		case growing || l.growing():
 			o.judged = nil // it is not known yet what the log will give
 			return nil, nil, nil
 		case (l.file == nil || removed(l.file)) && (continued == nil || l.offset > continued.offset):

@@ -13,8 +13,8 @@ import (
 )
 
 func init() {
-	format.RegisterOutput(format.Output{Name: "arrow", Extensions: []string{".arrow", ".feather"}, NewEncoder: newFileEncoder})
-	format.RegisterOutput(format.Output{Name: "arrows", Extensions: []string{".arrows"}, NewEncoder: newStreamEncoder})
+	format.RegisterOutput(format.Output{Name: "arrow", Extensions: []string{".arrow", ".feather"}, Binary: true, NewEncoder: newFileEncoder})
+	format.RegisterOutput(format.Output{Name: "arrows", Extensions: []string{".arrows"}, Binary: true, NewEncoder: newStreamEncoder})
 }
 
 // A batch is written once it has so many rows or bytes.

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	format.RegisterOutput(format.Output{Name: "parquet", Extensions: extensions, NewEncoder: newEncoder})
+	format.RegisterOutput(format.Output{Name: "parquet", Extensions: extensions, Binary: true, NewEncoder: newEncoder})
 }
 
 // A row group is held in memory until it has so many rows or bytes.
