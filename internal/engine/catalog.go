@@ -94,7 +94,7 @@ func (s *session) open(d *source.Declaration) (_ *source.Source, err error) {
 		}
 	}
 	s.Monitor.opens(d)
-	opened, err := source.OpenContext(s.ctx, *d, s.Stdin)
+	opened, err := source.Open(s.ctx, *d, s.Stdin)
 	if s.Monitor.opened(opened); err == nil {
 		s.sources[d] = opened
 	}

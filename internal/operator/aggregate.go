@@ -135,8 +135,8 @@ func (a *aggregator) applyClosed(records []state.Addr, b *column.Batch, times []
 	if wanted == n {
 		return a.give(records, a.running)
 	}
-	a.rows, a.records = trueRows(a.rows, a.want), column.Sized(a.records, wanted)
-	column.Gather(a.records, records, a.rows)
+	a.rows = trueRows(a.rows, a.want)
+	a.records = column.Picked(a.records, records, a.rows)
 	return a.give(a.records, a.results.Pick(a.running, a.rows))
 }
 

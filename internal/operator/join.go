@@ -238,8 +238,7 @@ func (j *join) settle() error {
 		return nil
 	}
 	if j.fetch(r, j.Output); j.sides[0].Transient && len(j.sides[0].batch.Born) > 0 {
-		r.Born = column.Sized(r.Born, r.Len())
-		column.Gather(r.Born, j.sides[0].batch.Born, j.picks)
+		r.Born = column.Picked(r.Born, j.sides[0].batch.Born, j.picks)
 	}
 	if !slices.ContainsFunc(r.Diff, func(d int64) bool { return d != 1 }) {
 		r.Diff = r.Diff[:0]

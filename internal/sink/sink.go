@@ -76,10 +76,8 @@ func (s *Sink) Push(b *column.Batch) error {
 	}
 	if diff := b.Diff; s.Diff {
 		if len(diff) == 0 {
-			for len(s.ones) < b.Len() {
-				s.ones = append(s.ones, 1)
-			}
-			diff = s.ones[:b.Len()]
+			s.ones = column.Ones(s.ones, b.Len())
+			diff = s.ones
 		}
 		s.cols = append(s.cols, column.Vector{Type: column.Int, Words: diff})
 	}

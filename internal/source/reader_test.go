@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -37,10 +38,12 @@ func mustFail(t *testing.T, err error, want string) {
 func asFile(t *testing.T, data []byte) (*Source, error) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("in", data, 0o600))
-	return Open(Declaration{Options: Options{Path: "in"}}, nil)
+	return Open(context.Background(), Declaration{Options: Options{Path: "in"}}, nil)
 }
 
-func asPipe(r io.Reader) (*Source, error) { return Open(Declaration{Options: Options{Path: Stdin}}, r) }
+func asPipe(r io.Reader) (*Source, error) {
+	return Open(context.Background(), Declaration{Options: Options{Path: Stdin}}, r)
+}
 
 // bothWays runs a test on data as a regular file and as a live input.
 func bothWays(t *testing.T, data []byte, test func(*testing.T, *Source)) {

@@ -57,13 +57,9 @@ type Source struct {
 	timing             *Timing // the last one chosen
 }
 
-// Open finds a source's files and reads their first rows. On a live input it waits for them.
-func Open(d Declaration, stdin io.Reader) (*Source, error) {
-	return OpenContext(context.Background(), d, stdin)
-}
-
-// OpenContext is like Open, but gives up when ctx is done. Only a read of stdin cannot be cut short.
-func OpenContext(ctx context.Context, d Declaration, stdin io.Reader) (*Source, error) {
+// Open finds a source's files and reads their first rows. On a live input it waits for them, or until ctx is done;
+// only a read of stdin cannot be cut short.
+func Open(ctx context.Context, d Declaration, stdin io.Reader) (*Source, error) {
 	if d.Feed != nil {
 		return openFeed(d), nil
 	}
